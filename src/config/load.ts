@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { distance } from 'fastest-levenshtein'
+import { parse } from 'yaml'
+import { z } from 'zod'
+import { messageOf, UsageError } from '../errors.ts'
+import { readText } from '../files.ts'
+import { DEFAULT_CONFIG_FILE } from './default-file.ts'
+import { type Config, configSchema } from './schema.ts'
+
+/** Reads the config. With no `--config` and no file at the default place, every key has its default. */
+export function loadConfig(file: string = DEFAULT_CONFIG_FILE): Config {
+  if (file === DEFAULT_CONFIG_FILE && !existsSync(file)) return parseConfig({})
+  return parseConfig(readYaml(file), file)
+}
+
+/** Checks config values. Relative paths start at `file`, and each `notesFile` is read into `notes`. */
+export function parseConfig(values: unknown, file: string = DEFAULT_CONFIG_FILE): Config {
+  const { data: config, error } = configSchema.safeParse(values)
+  if (error) throw new UsageError([`${file} has a mistake:`, ...error.issues.flatMap(explain)].join('\n  '))
+  const folder = dirname(file)
+  for (const project of Object.values(config.projects)) {
+    if (!project.notesFile) continue
+    project.notes = [project.notes, readText(resolve(folder, project.notesFile))].filter(Boolean).join('\n\n')
+  }
+  return { ...config, dataDir: resolve(folder, config.dataDir) }
+}
+
+function readYaml(file: string): unknown {
+  const text = readText(file)
+  try {
+    return parse(text)
+  } catch (error) {
+    // The later lines of the message quote the file, which may hold a secret by mistake.
+    throw new UsageError(`${file} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`)
+  }
+}
+
+function explain(issue: z.core.$ZodIssue): string[] {
+  const path = issue.path.map(String)
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map((key) => `${[...path, key].join('.')}: unknown key; ${adviceOn(key, keysAt(path))}`)
+  }
+  const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message
+  return [`${path.join('.') || 'the file'}: ${message}`]
+}
+
+function adviceOn(key: string, known: string[]): string {
+  const near = known.find((name) => distance(name.toLowerCase(), key.toLowerCase()) <= 2)
+  if (near) return `did you mean ${near}?`
+  if (/token|key$|password/i.test(key)) return 'secrets come from the environment or Vault, never from this file'
+  return `the keys here are ${known.join(', ')}`
+}
+
+function keysAt(path: string[]): string[] {
+  type Node = { properties?: Record<string, Node>; additionalProperties?: Node }
+  const root = z.toJSONSchema(configSchema, { io: 'input' }) as Node
+  const node = path.reduce<Node | undefined>((at, key) => at?.properties?.[key] ?? at?.additionalProperties, root)
+  return Object.keys(node?.properties ?? {})
+}

@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { messageOf, UsageError } from './errors.ts'
+
+/** UTF-8, or UTF-16 with a byte order mark, with `\n` line ends. */
+export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes).replace(/\r\n?/g, '\n')
+
+/** Reads a file that a person named. */
+export function readText(path: string): string {
+  try {
+    return decodeText(readFileSync(path))
+  } catch (error) {
+    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`)
+  }
+}
+
+/** The path of a file that ships in the package, such as a prompt. */
+export const packageFile = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url))
