@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
+
+const LONGEST_RETRY_DELAY_MS = 300_000
+const BACKLOG_TTL_MS = 250
+
+/** How long a job waits after a throw, given how many came before it. */
+export const retryDelayMs = (earlierFailures: number): number =>
+  Math.min(1000 * 2 ** earlierFailures, LONGEST_RETRY_DELAY_MS)
+
+/** Shares one count among the webhooks of a burst. */
+export function cachedBacklog(count: () => number | Promise<number>): () => Promise<number> {
+  const cache = new LRUCache<string, number>({ max: 1, ttl: BACKLOG_TTL_MS, fetchMethod: async () => count() })
+  return () => cache.forceFetch('backlog')
+}
+
+/** Waits for `work` to settle, but no longer than `limitMs`. */
+export async function waitAtMost(limitMs: number, work: Promise<unknown>[]): Promise<void> {
+  const timer = new AbortController()
+  await Promise.race([Promise.allSettled(work), sleep(limitMs, undefined, { signal: timer.signal })])
+  timer.abort()
+}
