@@ -1,4 +1,4 @@
-import ms, { type StringValue } from 'ms'
+import ms from 'ms'
 import { Refusal } from './tracker-errors.ts'
 import type { SandboxIssue, TrackerState } from './tracker-state.ts'
 
@@ -8,6 +8,7 @@ const VALUE = String.raw`-?(?:\{[^}]*\}|[^\s,{}()]+)`
 /** `#Unresolved`, or an attribute with values that are joined by commas or `..`. */
 const TERM = new RegExp(String.raw`#(\w+)|(\w+):\s*(${VALUE}(?:\s*(?:,|\.\.)\s*${VALUE})*)`, 'g')
 const SORT = /sort by:\s*(created|updated)(?:\s+(asc|desc))?/i
+const UNIT_MS = { h: ms('1h'), d: ms('1d'), w: ms('1w'), M: ms('30d'), y: ms('1y') }
 
 const unknownValue = (value: string) => new Refusal(400, `The value "${value}" is not known`, 'invalid_query')
 const unwrap = (value: string) => value.replace(/^-?\{?|\}$/g, '')
@@ -70,11 +71,13 @@ function anyOf(values: string[], filterFor: (value: string) => Filter | undefine
     (wanted.length === 0 || wanted.some((matches) => matches(issue))) && !excluded.some((matches) => matches(issue))
 }
 
-/** `*`, `{minus 2d}` or `2026-01-31T12:00:00`. YouTrack has no unit for minutes. */
+const spanMs = (span: string) => Number.parseInt(span, 10) * UNIT_MS[span.slice(-1) as keyof typeof UNIT_MS]
+
+/** `*`, `{minus 2d 6h}` or `2026-01-31T12:00:00`. YouTrack has no unit for minutes. */
 function parseBound(value: string, open: number): number {
   if (value === '*') return open
-  const ago = /^\{minus (\d+[hdwy])\}$/.exec(value)?.[1]
-  if (ago) return Date.now() - ms(ago as StringValue)
+  const ago = /^\{minus( \d+[hdwMy])+\}$/.test(value) && value.match(/\d+\w/g)
+  if (ago) return ago.reduce((time, span) => time - spanMs(span), Date.now())
   if (/^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/.test(value)) return Date.parse(`${value}Z`)
   throw unknownValue(value)
 }

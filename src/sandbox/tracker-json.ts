@@ -11,24 +11,43 @@ import type {
 
 export const CONTEXT_PATH = '/youtrack'
 
-const ALL_USERS = { $type: 'UserGroup', id: '3-0', name: 'All Users', allUsersGroup: true }
+const ALL_USERS = { $type: 'AllUsersGroup', id: '3-0', name: 'All Users', allUsersGroup: true }
 const STAFF = { $type: 'UserGroup', id: '3-1', name: 'Staff', allUsersGroup: false }
 
-const RELATES = { name: 'Relates', sourceToTarget: 'relates to', targetToSource: '', directed: false }
-const SUBTASK = { name: 'Subtask', sourceToTarget: 'parent for', targetToSource: 'subtask of', directed: true }
+const RELATES = { id: '7-0', name: 'Relates', sourceToTarget: 'relates to', targetToSource: '', directed: false }
+const SUBTASK = {
+  id: '7-3',
+  name: 'Subtask',
+  sourceToTarget: 'parent for',
+  targetToSource: 'subtask of',
+  directed: true,
+}
+const LINK_ID_SUFFIX = { BOTH: '', OUTWARD: 's', INWARD: 't' }
 
 const visibility = (restricted: boolean): Entity =>
   restricted
     ? { $type: 'LimitedVisibility', permittedGroups: [STAFF], permittedUsers: [] }
     : { $type: 'UnlimitedVisibility' }
 
+function endsInCodeFence(text: string): boolean {
+  let open = ''
+  for (const [, fence = '', info = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/gm)) {
+    if (!open) open = fence
+    else if (fence.startsWith(open) && !info.trim()) open = ''
+  }
+  return open !== ''
+}
+
 /** Enough of Markdown to show what a reader would see: a link reference definition in a block of its own is hidden. */
-const preview = (text: string): string =>
-  text
-    .split(/\n\s*\n/)
-    .filter((block) => !/^\[[^\]]+\]: \S+ \([^()]*\)\s*$/.test(block))
+function preview(text: string): string {
+  const blocks = text.split(/\n\s*\n/)
+  const isHidden = (block: string, index: number) =>
+    /^\[[^\]]+\]: \S+ \([^()]*\)\s*$/.test(block) && !endsInCodeFence(blocks.slice(0, index).join('\n'))
+  return blocks
+    .filter((block, index) => !isHidden(block, index))
     .map((block) => `<p>${mustache.escape(block)}</p>`)
     .join('\n')
+}
 
 /** Turns the state into YouTrack's entities, as the given account sees them. */
 export function createJson(state: TrackerState, viewer: string) {
@@ -105,17 +124,29 @@ export function createJson(state: TrackerState, viewer: string) {
 
   const assigneeField = (assignee: SandboxIssue['assignee']): Entity =>
     Array.isArray(assignee)
-      ? { $type: 'MultiUserIssueCustomField', name: 'Assignee', value: assignee.map(user) }
-      : { $type: 'SingleUserIssueCustomField', name: 'Assignee', value: assignee === null ? null : user(assignee) }
+      ? { $type: 'MultiUserIssueCustomField', id: '5-1', name: 'Assignee', value: assignee.map(user) }
+      : {
+          $type: 'SingleUserIssueCustomField',
+          id: '5-1',
+          name: 'Assignee',
+          value: assignee === null ? null : user(assignee),
+        }
 
   const stateField = (resolved: boolean): Entity => ({
     $type: 'StateIssueCustomField',
+    id: '5-0',
     name: 'State',
-    value: { $type: 'StateBundleElement', name: resolved ? 'Fixed' : 'Open', isResolved: resolved },
+    value: {
+      $type: 'StateBundleElement',
+      id: resolved ? '10-1' : '10-0',
+      name: resolved ? 'Fixed' : 'Open',
+      isResolved: resolved,
+    },
   })
 
-  const link = (type: typeof SUBTASK, direction: string, ids: string[]): Entity => ({
+  const link = (type: typeof SUBTASK, direction: keyof typeof LINK_ID_SUFFIX, ids: string[]): Entity => ({
     $type: 'IssueLink',
+    id: type.id + LINK_ID_SUFFIX[direction],
     direction,
     linkType: { $type: 'IssueLinkType', ...type },
     issues: () => ids.flatMap((id) => state.findIssue(id) ?? []).map(issue),

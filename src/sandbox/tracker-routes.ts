@@ -62,6 +62,14 @@ function ownCommentIn(context: RouteContext) {
   return target
 }
 
+function addComment(context: RouteContext) {
+  const { state, json, login, body } = context
+  const issue = issueIn(context)
+  const { text, visibility } = parse(NewComment, body)
+  const restricted = visibility?.$type === 'LimitedVisibility'
+  return json.comment(issue, state.actions.comment(issue, login, text, { restricted }))
+}
+
 function visibleTag({ state, login }: RouteContext, id: string) {
   const tag = state.tagsSeenBy(login).find((known) => known.id === id)
   return found(tag, id)
@@ -95,13 +103,7 @@ export const ROUTES: Record<`${'GET' | 'POST' | 'DELETE'} /${string}`, Route> = 
     return page(issue.comments, context.query).map((comment) => context.json.comment(issue, comment))
   },
 
-  'POST /issues/:id/comments': (context) => {
-    const { state, json, login, body } = context
-    const issue = issueIn(context)
-    const { text, visibility } = parse(NewComment, body)
-    const restricted = visibility?.$type === 'LimitedVisibility'
-    return json.comment(issue, state.actions.comment(issue, login, text, { restricted }))
-  },
+  'POST /issues/:id/comments': addComment,
 
   'GET /issues/:id/comments/:childId': (context) => {
     const { issue, comment } = commentIn(context)
@@ -109,6 +111,8 @@ export const ROUTES: Record<`${'GET' | 'POST' | 'DELETE'} /${string}`, Route> = 
   },
 
   'POST /issues/:id/comments/:childId': (context) => {
+    // YouTrack drops a trailing slash, so an edit with an empty id makes a new comment.
+    if (!context.params.childId) return addComment(context)
     const { state, json, login, body } = context
     const { issue, comment } = ownCommentIn(context)
     const { text, deleted } = parse(CommentChange, body)
