@@ -1,9 +1,13 @@
-const NOT_PROSE = /`[^`]*`|"[^"\n]*"|«[^»\n]*»|“[^”\n]*”|\S*[\d_/\\@=<>]\S*/g
+import { inThread } from '../threads.ts'
+import type { LanguageCheck } from './language-worker.ts'
 
-/** Whether a model's question with its options, or an obstacle, is clearly not in `language`. */
-export async function isWrongLanguage(text: string, language: string): Promise<boolean> {
-  const { eld } = await import('eld/extrasmall')
-  if (!Object.values(eld.info().Languages).includes(language)) return false
-  const result = eld.detect(text.replace(NOT_PROSE, ' '))
-  return result.isReliable() && (result.getScores()[result.language] ?? 0) - (result.getScores()[language] ?? 0) > 0.1
+// The detector's tables are large and slow to parse.
+const check = inThread<LanguageCheck, boolean>('model/language-worker.js')
+
+/** Whether a question with its options (one a line), or an obstacle, is clearly not in `language` (an ISO 639 code). */
+export const isWrongLanguage = (text: string, language: string): Promise<boolean> => check({ text, language })
+
+/** Call this as a model call starts, and the check of its reply need not wait. A failure shows in that check. */
+export function loadLanguageDetector(): void {
+  isWrongLanguage('', 'en').catch(() => {})
 }
