@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
+import { Fault } from '../errors.ts'
 
 const LONGEST_RETRY_DELAY_MS = 300_000
 const BACKLOG_TTL_MS = 250
@@ -9,8 +10,8 @@ export const retryDelayMs = (earlierFailures: number): number =>
   Math.min(1000 * 2 ** earlierFailures, LONGEST_RETRY_DELAY_MS)
 
 /** Shares one count among the webhooks of a burst. */
-export function cachedBacklog(count: () => number | Promise<number>): () => Promise<number> {
-  const cache = new LRUCache<string, number>({ max: 1, ttl: BACKLOG_TTL_MS, fetchMethod: async () => count() })
+export function cachedBacklog(count: () => Promise<number>): () => Promise<number> {
+  const cache = new LRUCache<string, number>({ max: 1, ttl: BACKLOG_TTL_MS, fetchMethod: count })
   return () => cache.forceFetch('backlog')
 }
 
@@ -20,3 +21,5 @@ export async function waitAtMost(limitMs: number, work: Promise<unknown>[]): Pro
   await Promise.race([Promise.allSettled(work), sleep(limitMs, undefined, { signal: timer.signal })])
   timer.abort()
 }
+
+export const stoppedFault = (): Fault => new Fault('database', 'The queue has stopped.', { passing: true })

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { messageOf, UsageError } from '../errors.ts'
@@ -68,6 +69,7 @@ function openLocked(dataDir: string): Database.Database {
   const file = join(dataDir, 'queue.db')
   let db: Database.Database | undefined
   try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
     db = new Database(file, { timeout: 0 })
     db.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL')
     const version = Number(db.pragma('user_version', { simple: true }))

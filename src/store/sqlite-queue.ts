@@ -1,6 +1,6 @@
 import { Fault, messageOf } from '../errors.ts'
 import type { Job, JobHandler, Queue } from './queue.ts'
-import { cachedBacklog, retryDelayMs, waitAtMost } from './queue-timing.ts'
+import { cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
 import { type JobRow, type JobTable, openJobTable } from './sqlite-queue-table.ts'
 
 // Timers ignore changes of the clock, so a long wait is worked out anew now and then.
@@ -34,7 +34,7 @@ class SqliteQueue implements Queue {
     })
   }
 
-  readonly backlog = cachedBacklog(() => this.#table.countDue(Date.now()))
+  readonly backlog = cachedBacklog(() => this.#read(() => this.#table.countDue(Date.now())))
 
   push(job: Job): Promise<void> {
     return this.#write(() => this.#table.push(job, Date.now()))
@@ -44,8 +44,8 @@ class SqliteQueue implements Queue {
     return this.#write(() => this.#table.schedule(job, dueAt))
   }
 
-  async jobsOf(key: string): Promise<Job[]> {
-    return this.#table.jobsOf(key)
+  jobsOf(key: string): Promise<Job[]> {
+    return this.#read(() => this.#table.jobsOf(key))
   }
 
   async work(concurrency: number, handler: JobHandler): Promise<void> {
@@ -64,8 +64,13 @@ class SqliteQueue implements Queue {
     for (const controller of this.#runs.keys()) controller.abort()
   }
 
+  async #read<T>(query: () => T): Promise<T> {
+    if (this.#closed) throw stoppedFault()
+    return query()
+  }
+
   #write(apply: () => void): Promise<void> {
-    if (this.#closed) return Promise.reject(new Fault('database', 'The queue has stopped.', { passing: true }))
+    if (this.#closed) return Promise.reject(stoppedFault())
     this.#commitSoon()
     return new Promise((resolve, reject) => this.#writes.push({ apply, resolve, reject }))
   }

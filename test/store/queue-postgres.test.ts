@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { inspect } from 'node:util'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { Fault, UsageError } from '../../src/errors.ts'
+import { openPostgresQueue } from '../../src/store/postgres-queue.ts'
+import { freePort } from '../support/free-port.ts'
+import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
+import { drained, heldRuns, job, until } from './queue-rig.ts'
+
+const failureOf = (url) => openPostgresQueue(url, () => {}).catch((error) => error)
+
+async function open({ onTestFinished }, url, onError = console.error) {
+  const queue = await openPostgresQueue(url, onError)
+  onTestFinished(() => queue.stop(0))
+  return queue
+}
+
+test('an unreachable database is named, without its password', async () => {
+  const error = await failureOf(`postgres://triage:hunter2hunter2@localhost:${await freePort()}/triage`)
+  expect(error).toBeInstanceOf(Fault)
+  expect(error).toMatchObject({ blame: 'database', passing: true })
+  expect(error.message).toMatch(/DATABASE_URL: .*ECONNREFUSED.*Check that PostgreSQL is running/)
+  expect(inspect(error)).not.toContain('hunter2')
+})
+
+test.each(['host=db password=hunter2', 'mysql://triage:hunter2@db/triage', 'postgres://triage:hunter2#1@db/triage'])(
+  'a malformed DATABASE_URL is a usage error: %s',
+  async (url) => {
+    const error = await failureOf(url)
+    expect(error).toBeInstanceOf(UsageError)
+    expect(error.message).toContain('DATABASE_URL must look like')
+    expect(inspect(error)).not.toContain('hunter2')
+  },
+)
+
+describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
+  let postgres: Awaited<ReturnType<typeof startPostgres>>
+  beforeAll(async () => {
+    postgres = await startPostgres()
+  })
+  afterAll(() => postgres.close())
+
+  test('a job that another replica took over gets its signal aborted', async (context) => {
+    const url = await postgres.freshDatabase()
+    const queue = await open(context, url)
+    const { handler, nth } = heldRuns()
+    await queue.work(1, handler)
+    await queue.push(job('A'))
+    const { signal, finish } = await nth(1)
+    await query(url, 'UPDATE issue_triage_queue.job SET retry_count = retry_count + 1')
+    await until(() => signal.aborted)
+    finish()
+    await queue.stop(1000)
+    expect(await query(url, 'SELECT state FROM issue_triage_queue.job')).toEqual([{ state: 'active' }])
+  })
+
+  test('a wrong user, database or grant gets its own remedy', async () => {
+    await query(postgres.url, 'CREATE ROLE guest LOGIN')
+    const messageFor = async (part, other) => (await failureOf(postgres.url.replace(part, other))).message
+    expect(await messageFor('triage@', 'stranger@')).toContain('Check the user and the password')
+    expect(await messageFor(/postgres$/, 'missing')).toContain('Create the database')
+    expect(await messageFor('triage@', 'guest@')).toContain('owner of the database')
+  })
+
+  test('replicas that start at once share the work on few connections, and never overlap', async (context) => {
+    const url = await postgres.freshDatabase()
+    const replicas = await Promise.all([1, 2, 3].map(() => open(context, url)))
+    const keys = Array.from({ length: 20 }, (_, at) => `K-${at}`)
+    const [running, busyReplicas, overlaps, lastRun] = [new Set(), new Set(), [], new Map()]
+    for (const queue of replicas) {
+      await queue.work(16, async ({ key, askedAt }) => {
+        if (running.has(key)) overlaps.push(key)
+        running.add(key)
+        busyReplicas.add(queue)
+        lastRun.set(key, askedAt)
+        await sleep(20)
+        running.delete(key)
+      })
+    }
+    for (const round of [1, 2, 3, 4, 5]) {
+      await Promise.all(keys.flatMap((key) => replicas.map((queue) => queue.push(job(key, round)))))
+    }
+    const others = 'SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()'
+    expect((await query(url, `${others} AND backend_type = 'client backend'`)).length).toBeLessThanOrEqual(15)
+    await drained(replicas[0], ...keys)
+    expect(overlaps).toEqual([])
+    expect([...lastRun.values()]).toEqual(keys.map(() => 5))
+    expect(busyReplicas.size).toBeGreaterThan(1)
+  })
+
+  test('a job is kept after a thousand throws and a thousand lost claims', async (context) => {
+    const url = await postgres.freshDatabase()
+    const queue = await open(context, url)
+    await queue.push(job('A'))
+    await query(url, `UPDATE issue_triage_queue.job SET retry_count = 1000, data = data || '{"failures": 1000}'`)
+    const { handler, nth } = heldRuns()
+    await queue.work(1, handler)
+    await nth(1)
+    await queue.stop(0)
+    const next = await open(context, url)
+    await next.work(1, handler)
+    ;(await nth(2)).fail(new Error('down'))
+    await next.stop(5000)
+    const wait =
+      "SELECT round(extract(epoch FROM start_after - created_on) / 60)::int AS minutes, data->'failures' AS n"
+    expect(await query(url, `${wait} FROM issue_triage_queue.job WHERE state < 'active'`)).toEqual([
+      { minutes: 5, n: 1001 },
+    ])
+  })
+
+  test('a crash of the database is reported, and work goes on when it is back', async (context) => {
+    const own = await startPostgres()
+    context.onTestFinished(own.close)
+    const errors = []
+    const queue = await open(context, own.url, (error) => errors.push(error))
+    const { handler, nth } = heldRuns()
+    await queue.work(4, handler)
+    await queue.schedule(job('before'), Date.now() + 1500)
+    await own.whileDown(async () => {
+      await expect(queue.push(job('during'))).rejects.toMatchObject({ blame: 'database', passing: true })
+      await until(() => errors.some((error) => error.message.includes('ECONNREFUSED')))
+    })
+    expect((await nth(1)).job).toEqual(job('before'))
+    await queue.push(job('after'))
+    expect((await nth(2)).job).toEqual(job('after'))
+    expect(errors.every((error) => error instanceof Fault)).toBe(true)
+  })
+})
