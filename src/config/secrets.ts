@@ -1,9 +1,13 @@
 import { UsageError } from '../errors.ts'
-import { readText } from '../files.ts'
 import type { Config } from './schema.ts'
+import { readSecret, tidySecret } from './secrets-env.ts'
+import { Redactor } from './secrets-redactor.ts'
 
 const NAMES = ['YOUTRACK_TOKEN', 'OPENAI_API_KEY', 'WEBHOOK_TOKEN', 'ADMIN_TOKEN', 'ALERT_URL', 'DATABASE_URL'] as const
 export type SecretName = (typeof NAMES)[number]
+type Values = Map<SecretName, string | undefined>
+
+const REREAD_WITHOUT_VAULT_MS = 300_000
 
 export interface Secrets {
   /** The current value. Ask at each use, since it may rotate. */
@@ -19,25 +23,85 @@ export interface Secrets {
 
 /** `onVaultState` hears of each failed read after the first good one, and gets `undefined` after a good one. */
 export async function openSecrets(
-  _config: Config,
+  config: Config,
   env: NodeJS.ProcessEnv,
-  _onVaultState: (fault?: Error) => void = () => {},
+  onVaultState: (fault?: Error) => void = () => {},
 ): Promise<Secrets> {
-  const read = (name: SecretName) => {
-    const file = env[`${name}_FILE`]
-    return env[name]?.trim() || (file && readText(file).trim()) || undefined
+  const redactor = new Redactor()
+  const remember = (values: Values) => {
+    for (const value of values.values()) redactor.add(value)
+    return values
   }
-  const values = new Map(NAMES.map((name) => [name, read(name)]))
+  let local = remember(valuesOf((name) => readSecret(env, name)))
+  const vault = config.vault && new (await import('./vault.ts')).VaultSecret(config.vault, env, redactor)
+  const readVault = async () => vault && remember(pickSecrets(await vault.read()))
+  let remote = await readVault()
+
+  async function reread(): Promise<void> {
+    local = remember(valuesOf((name) => readAgain(env, name) ?? local.get(name)))
+    if (!vault) return
+    await readVault().then((values) => {
+      remote = values
+      onVaultState(undefined)
+    }, onVaultState)
+  }
+  const periodMs = config.vault?.refresh ?? REREAD_WITHOUT_VAULT_MS
+  const { run, stop } = repeat(reread, () => Math.min(periodMs, vault?.nextReadInMs() ?? periodMs))
+
+  const get = (name: SecretName) => local.get(name) ?? remote?.get(name)
   return {
-    get: (name) => values.get(name),
+    get,
     require(name) {
-      const value = values.get(name)
-      if (!value) throw new UsageError(`${name} is not set. Set it or ${name}_FILE in the environment.`)
-      return value
+      const value = get(name)
+      if (value) return value
+      const orVault = config.vault ? `, or add that key to ${config.vault.secret} in Vault` : ''
+      throw new UsageError(`${name} is not set. Set it or ${name}_FILE in the environment${orVault}.`)
     },
-    refresh: async () => {},
-    redact: (text) =>
-      [...values.values()].reduce<string>((rest, value) => (value ? rest.replaceAll(value, '[secret]') : rest), text),
-    close() {},
+    refresh: run,
+    redact: redactor.redact,
+    close: stop,
   }
+}
+
+const valuesOf = (read: (name: SecretName) => string | undefined): Values =>
+  new Map(NAMES.map((name) => [name, read(name)]))
+
+/** A file may be missing or empty for a moment while it is replaced. */
+function readAgain(env: NodeJS.ProcessEnv, name: SecretName): string | undefined {
+  try {
+    return readSecret(env, name)
+  } catch {
+    return undefined
+  }
+}
+
+/** Our keys of a Vault secret, in any letter case. */
+function pickSecrets(data: Record<string, unknown>): Values {
+  return valuesOf((name) => {
+    const value = data[name] ?? Object.entries(data).find(([key]) => key.toUpperCase() === name)?.[1] ?? ''
+    if (typeof value === 'object') throw new UsageError(`${name} in Vault holds JSON. Store it as plain text.`)
+    return tidySecret(String(value), `${name} in Vault`)
+  })
+}
+
+/** Runs `work` after each delay and on demand, never twice at once. The timer doesn't keep the process alive. */
+function repeat(work: () => Promise<void>, delayMs: () => number) {
+  let running: Promise<void> | undefined
+  let timer: NodeJS.Timeout | undefined
+  let stopped = false
+  function arm(): void {
+    running = undefined
+    clearTimeout(timer)
+    if (!stopped) timer = setTimeout(run, delayMs()).unref()
+  }
+  function run(): Promise<void> {
+    running ??= work().finally(arm)
+    return running
+  }
+  function stop(): void {
+    stopped = true
+    clearTimeout(timer)
+  }
+  arm()
+  return { run, stop }
 }
