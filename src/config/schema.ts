@@ -6,7 +6,7 @@ const DURATION_HINT = 'write a number and a unit (ms, s, m, h or d), such as 30s
 // Node's timers overflow past 24.8 days.
 const LONGEST_MS = ms('24d')
 
-const lowerCased = <T extends z.ZodType>(schema: T) =>
+export const lowerCased = <T extends z.ZodType>(schema: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), schema)
 
 const toMs = (text: string) => ms(text as ms.StringValue)
@@ -28,7 +28,7 @@ const durationOrOff = (fallback: string) =>
 
 const LANGUAGE_HINT = 'write a language code, such as en or ru-RU'
 const languageNames = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' })
-const language = z
+export const language = z
   .string(LANGUAGE_HINT)
   .regex(/^[A-Za-z]{2,3}([-_]\w+)*$/, LANGUAGE_HINT)
   .transform((tag) => new Intl.Locale(tag.replace(/[-_].*/, '')).language)

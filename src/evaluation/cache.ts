@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { messageOf, UsageError } from '../errors.ts'
+import { readText } from '../files.ts'
+import { parseJson } from './jsonl.ts'
+import { verdictSchema } from './outcome.ts'
+
+const entrySchema = z.object({ verdict: verdictSchema, usd: z.number().nullable() })
+type Entry = z.output<typeof entrySchema>
+
+export type Cache = ReturnType<typeof openCache>
+
+/** One file for each answered request. A file that a killed run left half written is a miss. */
+export function openCache(folder: string) {
+  function writing(write: () => void): void {
+    try {
+      write()
+    } catch (error) {
+      throw new UsageError(`Cannot write to ${folder}: ${messageOf(error)}. Name another folder with --cache.`)
+    }
+  }
+  const fileFor = (request: object) =>
+    join(folder, `${createHash('sha256').update(JSON.stringify(request)).digest('hex')}.json`)
+
+  writing(() => mkdirSync(folder, { recursive: true }))
+  return {
+    get(request: object): Entry | undefined {
+      const file = fileFor(request)
+      return existsSync(file) ? entrySchema.safeParse(parseJson(readText(file))).data : undefined
+    },
+    set: (request: object, entry: Entry) => writing(() => writeFileSync(fileFor(request), JSON.stringify(entry))),
+  }
+}

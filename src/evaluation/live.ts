@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import pMap from 'p-map'
+import pRetry from 'p-retry'
+import { Fault } from '../errors.ts'
+import type { Meter } from '../model/cost.ts'
+import type { Cache } from './cache.ts'
+import { type Outcome, type Verdict, verdictSchema } from './outcome.ts'
+
+const RETRIES = { retries: 3, minTimeout: 500, factor: 3, randomize: true }
+/** A longer `Retry-After` is better spent away from the terminal: the next run resumes from the cache. */
+const LONGEST_WAIT_MS = 120_000
+/** When the API fails this many cases in a row, it would fail the rest too. */
+const FAILURES_TO_STOP = 5
+
+export interface Job {
+  /** All that decides the reply. */
+  request: object
+  judge: (meter: Meter) => Promise<Verdict>
+}
+
+interface LiveOptions {
+  cache: Cache
+  meter: Meter
+  concurrency: number
+  onDone: () => void
+}
+
+async function waitToRetry({ error }: { error: Error }): Promise<boolean> {
+  if (!(error instanceof Fault) || !error.passing || (error.retryAfterMs ?? 0) > LONGEST_WAIT_MS) return false
+  await sleep(error.retryAfterMs)
+  return true
+}
+
+/** An outage or a refusal, unlike a bad reply or an issue that is too long. */
+const isApiFailure = (fault: Fault) => fault.blame === 'model' && (fault.passing || fault.status !== undefined)
+
+/** Asks the model about each job that the cache lacks. The outcomes are in the order of the jobs. */
+export function judgeLive(jobs: Job[], { cache, meter, concurrency, onDone }: LiveOptions): Promise<Outcome[]> {
+  let failuresInARow = 0
+
+  async function ask({ request, judge }: Job): Promise<Outcome> {
+    let usd: number | null = 0
+    const counting: Meter = async (worstCaseUsd) => {
+      const settle = await meter(worstCaseUsd)
+      return (charge) => {
+        usd = usd === null || (charge.ran && !charge.tokens) ? null : usd + charge.usd
+        return settle(charge)
+      }
+    }
+    try {
+      const verdict = verdictSchema.parse(await pRetry(() => judge(counting), { ...RETRIES, shouldRetry: waitToRetry }))
+      failuresInARow = 0
+      cache.set(request, { verdict, usd })
+      return { verdict, usd }
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault
+      if (isApiFailure(fault)) failuresInARow += 1
+      return { failure: fault.message, usd }
+    }
+  }
+
+  async function outcomeOf(job: Job): Promise<Outcome> {
+    const skipped = { failure: `Not tried, since the API failed ${FAILURES_TO_STOP} cases in a row.`, usd: 0 }
+    const outcome = cache.get(job.request) ?? (failuresInARow < FAILURES_TO_STOP ? await ask(job) : skipped)
+    onDone()
+    return outcome
+  }
+
+  return pMap(jobs, outcomeOf, { concurrency })
+}
