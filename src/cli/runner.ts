@@ -1,0 +1,58 @@
+import { loadConfig } from '../config/load.ts'
+import { type AgentConfig, type Config, configSchema } from '../config/schema.ts'
+import { openSecrets, type Secrets } from '../config/secrets.ts'
+import { UsageError } from '../errors.ts'
+import { createModel } from '../model/client.ts'
+import { plain } from '../run/process.ts'
+import type { Outcome, Runner } from '../run/run.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
+
+export interface AgentOptions {
+  config: string
+  agent?: string
+}
+
+export interface Wiring {
+  config: Config
+  secrets: Secrets
+  /** The agent is looked up only now, since `plan` needs none. */
+  runner: () => Runner & { name: string }
+  model: Runner['model']
+}
+
+export const EXIT_OF: Record<Outcome['end'], ExitCode> = {
+  done: EXIT.done,
+  paused: EXIT.done,
+  blocked: EXIT.failed,
+  waiting: EXIT.waiting,
+}
+
+/** Builds what `plan`, `run`, `run-all` and `work` share. */
+export async function withWiring(options: AgentOptions, use: (wiring: Wiring) => Promise<ExitCode>): Promise<ExitCode> {
+  const config = loadConfig(options.config)
+  if (options.agent) agentOf(config, options.agent)
+  const secrets = await openSecrets(config, process.env)
+  try {
+    const model = createModel(config.model, secrets)
+    const say = (line: string) => console.log(plain(secrets.redact(line)))
+    const runner = () => ({ ...agentOf(config, options.agent), model, env: process.env, redact: secrets.redact, say })
+    return await use({ config, secrets, model, runner })
+  } finally {
+    secrets.close()
+  }
+}
+
+/** With no agents in the config, the configured model does the work. */
+function agentOf(config: Config, given: string | undefined): { name: string; agent: AgentConfig } {
+  const listed = Object.entries(config.agents ?? {})
+  const names = listed.map(([name]) => name).join(', ')
+  const agents =
+    listed.length || given ? listed : Object.entries(configSchema.parse({ agents: { llm: {} } }).agents ?? {})
+  const [found, ...others] = agents.filter(([name]) => !given || name.toLowerCase() === given.toLowerCase())
+  if (!found)
+    throw new UsageError(
+      `The config has no agent named ${given}. ${names ? `It has ${names}.` : 'Add one under "agents".'}`,
+    )
+  if (others.length) throw new UsageError(`Name an agent with --agent: one of ${names}.`)
+  return { name: found[0], agent: found[1] }
+}

@@ -1,0 +1,132 @@
+import { addDecision, type Decision, type DecisionDraft, decide, readDecisions } from './decisions.ts'
+import {
+  bare,
+  endOfText,
+  fieldsIn,
+  findSection,
+  type Heading,
+  itemAt,
+  type Page,
+  readPage,
+  splice,
+  textUnder,
+  unreadable,
+} from './markdown.ts'
+import { addRow, columnOf, tableIn } from './table.ts'
+import { readTaskLabel, type Task, taskId, taskLabel } from './task-file.ts'
+import { asBlock, codeSpans } from './text.ts'
+
+export interface Step {
+  title: string
+  detail: string
+}
+
+/** What `PLAN.md` says. */
+export interface PlanFile {
+  rules: string
+  scope: string[]
+  outOfScope: string[]
+  decisions: Decision[]
+  /** By task number. */
+  steps: Map<number, Step>
+  stateLog: string
+}
+
+export interface LogEntry {
+  task: Pick<Task, 'number'>
+  status: string
+  result: string
+  next: string
+}
+
+export const LOG_COLUMNS = ['Task', 'Status', 'Last result', 'Next start']
+
+export const SECTIONS = {
+  rules: ['0. Working Rules', 'Rules'],
+  decisions: ['1. Decisions Required', 'Decisions'],
+  steps: ['2. Steps'],
+  log: ['3. State Log', 'Log'],
+} as const
+
+function section(page: Page, key: keyof typeof SECTIONS): Heading {
+  const [name, ...others] = SECTIONS[key]
+  const found = findSection(page, [bare(name)]) ?? findSection(page, others.map(bare))
+  if (!found) throw unreadable(page, page.lines.length - 1, `the file ends without a "## ${name}" section`)
+  const again = page.headings.find((other) => other.start > found.start && other.title === found.title)
+  if (again?.level === found.level) throw unreadable(page, again.start, `there are two "${found.title}" sections`)
+  return found
+}
+
+export function parsePlanFile(file: string, text: string): PlanFile {
+  const page = readPage(file, text)
+  const rules = section(page, 'rules')
+  return {
+    rules: textUnder(page, rules),
+    scope: globsOf(page, rules, ['scope', 'in scope']),
+    outOfScope: globsOf(page, rules, ['out of scope']),
+    decisions: readDecisions(page, section(page, 'decisions')),
+    steps: stepsOf(page),
+    stateLog: stateLogOf(page),
+  }
+}
+
+/** The globs in a labelled line and what is indented under it, or under a heading of that name. */
+function globsOf(page: Page, rules: Heading, labels: string[]): string[] {
+  const items = fieldsIn(page, rules, labels).map(({ line }) => itemAt(page, line))
+  const headed = page.headings.filter(
+    ({ start, title }) => start > rules.start && start < rules.end && labels.includes(bare(title)),
+  )
+  return [...items, ...headed].flatMap(({ start, end }) => page.prose.slice(start, end).flatMap(codeSpans))
+}
+
+function stepsOf(page: Page): Map<number, Step> {
+  const { start } = section(page, 'steps')
+  const log = section(page, 'log')
+  const found = page.headings.flatMap((heading) => {
+    const label = readTaskLabel(heading.title)
+    return label && heading.start > start && (heading.start < log.start || log.start < start)
+      ? [{ heading, ...label }]
+      : []
+  })
+  const steps = new Map<number, Step>()
+  found.forEach(({ heading, number, title }, at) => {
+    if (steps.has(number)) throw unreadable(page, heading.start, `${taskId({ number })} has two sections`)
+    const end = Math.min(heading.end, found[at + 1]?.heading.start ?? heading.end)
+    steps.set(number, { title, detail: textUnder(page, { start: heading.start, end }) })
+  })
+  return steps
+}
+
+function stateLogOf(page: Page): string {
+  const log = section(page, 'log')
+  const table = tableIn(page, log)
+  if (table && LOG_COLUMNS.some((name) => columnOf(table, name) < 0)) {
+    throw unreadable(page, log.start, `the state log needs the columns ${LOG_COLUMNS.join(', ')}`)
+  }
+  return textUnder(page, log)
+}
+
+export const stepLines = (number: number, { title, detail }: Step): string[] => [
+  `### ${taskLabel({ number, title })}`,
+  ...(detail.trim() ? [asBlock(detail)] : []),
+]
+
+export const withStep = (number: number, step: Step) => (page: Page) =>
+  splice(page, endOfText(page, section(page, 'steps')), 0, '', ...stepLines(number, step))
+
+export const withDecision = (draft: DecisionDraft) => (page: Page) =>
+  addDecision(page, section(page, 'decisions'), draft)
+
+export const withDecided = (row: Decision, decision: string) => (page: Page) =>
+  decide(page, section(page, 'decisions'), row, decision)
+
+/** The log only grows, so a row that a person wrote or changed stays. */
+export const withLogEntry =
+  ({ task, status, result, next }: LogEntry) =>
+  (page: Page) =>
+    addRow(page, section(page, 'log'), {
+      Task: taskId(task),
+      Status: status,
+      'Last result': result,
+      'Next start': next,
+    })

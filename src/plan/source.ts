@@ -1,0 +1,70 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { extname, join, parse } from 'node:path'
+import { UsageError } from '../errors.ts'
+import { readText } from '../files.ts'
+import type { Model } from '../model/client.ts'
+import { FILES, PLANS, type PlanFolder } from './folder.ts'
+import { draftOfPartial, renderPlan } from './new-plan.ts'
+import { readPartialPlan } from './partial.ts'
+import { draftPlan, type Request } from './planner.ts'
+
+const ISSUE_ID = /^[\p{L}\p{N}_]+-\d+$/u
+const EXTENSIONS: Record<string, 'partial' | 'markdown'> = {
+  '.json': 'partial',
+  '.md': 'markdown',
+  '.markdown': 'markdown',
+  '.txt': 'markdown',
+}
+/** The name under which a plan's folder keeps the file that it was made from. */
+const COPIES = { partial: FILES.partial, markdown: 'request.md' }
+
+export interface FileSource {
+  kind: 'partial' | 'markdown'
+  slug: string
+  file: string
+}
+
+export type Source = FileSource | { kind: 'plan'; slug: string } | { kind: 'issue'; id: string }
+
+function slugsIn(root: string, shelf: 'active' | 'completed'): string[] {
+  const folder = join(root, PLANS, shelf)
+  return existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('.')) : []
+}
+
+export function sourceOf(root: string, given: string): Source {
+  const active = slugsIn(root, 'active')
+  const slugs = [...active, ...slugsIn(root, 'completed')]
+  if (slugs.includes(given)) return { kind: 'plan', slug: given }
+  const kind = EXTENSIONS[extname(given).toLowerCase()]
+  if (kind) return { kind, slug: parse(given).name.replace(/^\.+/, '_'), file: given }
+  if (ISSUE_ID.test(given)) return { kind: 'issue', id: given }
+  const slug = slugs.find((name) => name.toLowerCase() === given.toLowerCase())
+  if (slug) return { kind: 'plan', slug }
+  const known = active.length ? `The active plans are ${active.join(', ')}.` : `${root} has no active plan.`
+  throw new UsageError(`${given} is no issue id, Markdown file, partial plan (.json) or name of a plan. ${known}`)
+}
+
+/** Writes the plan of a file. `files` lists the repository, for the model to choose a scope from. */
+export async function planFile(folder: PlanFolder, source: FileSource, model: Model, files: () => Promise<string[]>) {
+  const text = readText(source.file)
+  const draft =
+    source.kind === 'partial'
+      ? draftOfPartial(source.slug, readPartialPlan(source.file))
+      : await draftPlan(model, requestIn(source, text), await files())
+  folder.create({ ...renderPlan(draft), [COPIES[source.kind]]: text })
+}
+
+function requestIn({ file, slug }: FileSource, text: string): Request {
+  if (!text.trim()) throw new UsageError(`${file} is empty. Describe the work in it.`)
+  const [heading = '', title = slug] = /^\s*# +(.*\S)/.exec(text) ?? []
+  return { title, description: text.slice(heading.length).trim(), context: [], decisions: [] }
+}
+
+/** Two tasks may both be saved as task.md, and the second must not pass for done because the first is. */
+export function requireSameSource(root: string, folder: PlanFolder, { kind, file }: FileSource): void {
+  const place = join(root, folder.isActive() ? folder.active : folder.completed)
+  const copy = join(place, COPIES[kind])
+  if (existsSync(copy) && readText(copy).trim() === readText(file).trim()) return
+  const remedy = `Rename the file to start a new plan, or go on with that one by its name, ${folder.slug}.`
+  throw new UsageError(`${place} was not made from ${file} as it is now. ${remedy}`)
+}

@@ -1,0 +1,62 @@
+import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs'
+import { dirname, join, parse, relative } from 'node:path'
+import { z } from 'zod'
+import { decodeText } from '../files.ts'
+import { FILES, freeName, type PlanFolder, writeWhole } from '../plan/folder.ts'
+import { readJson } from '../plan/json-file.ts'
+import { changedAt, type Tree } from './tree.ts'
+
+/** File name to content in base64, or null if there is no such file. */
+const snapshotSchema = z.record(z.string(), z.string().nullable())
+type Snapshot = z.output<typeof snapshotSchema>
+
+export interface Reclaimed {
+  /** The text of `PLAN.md` as it was found, if it had changed. */
+  plan: string
+  /** Where the changed files are kept, in case a person wrote them. */
+  copies: string[]
+}
+
+/** Keeps an executor from ticking tasks, deciding, widening the scope or changing the checks. */
+export function guardOf(folder: PlanFolder, tree: Tree) {
+  const saved = join(dirname(tree.pulse), 'before-task.json')
+  const contentOf = (name: string) =>
+    lstatSync(folder.path(name), { throwIfNoEntry: false })?.isFile() ? readFileSync(folder.path(name), 'base64') : null
+
+  /** Call before the executor starts, and call the result once it has ended. */
+  function watch(): () => Reclaimed {
+    const snapshot = Object.fromEntries(Object.values(FILES).map((name) => [name, contentOf(name)]))
+    writeWhole(saved, JSON.stringify(snapshot))
+    return () => restore(snapshot, () => true)
+  }
+
+  /** After a kill. A file that was saved since then is a person's, and stays. */
+  function recover(): Reclaimed {
+    const lastAlive = tree.lastAlive()
+    const snapshot = existsSync(saved) ? readJson(saved, snapshotSchema) : {}
+    return restore(snapshot, (name) => changedAt(folder.path(name)) <= lastAlive)
+  }
+
+  function restore(snapshot: Snapshot, isExecutors: (name: string) => boolean): Reclaimed {
+    const reclaimed: Reclaimed = { plan: '', copies: [] }
+    for (const [name, before] of Object.entries(snapshot)) {
+      const found = contentOf(name)
+      if (found === before || !isExecutors(name)) continue
+      if (found !== null) reclaimed.copies.push(keepCopy(name, Buffer.from(found, 'base64')))
+      if (found !== null && name === FILES.plan) reclaimed.plan = decodeText(Buffer.from(found, 'base64'))
+      if (found === null || before === null) rmSync(folder.path(name), { recursive: true, force: true })
+      if (before !== null) writeWhole(folder.path(name), Buffer.from(before, 'base64'))
+    }
+    rmSync(saved, { force: true })
+    return reclaimed
+  }
+
+  function keepCopy(file: string, content: Buffer): string {
+    const { name, ext } = parse(file)
+    const copy = freeName((count) => folder.path(`set-aside/${name}.${count}${ext}`))
+    writeWhole(copy, content)
+    return relative(folder.path(), copy)
+  }
+
+  return { watch, recover }
+}

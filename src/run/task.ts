@@ -1,0 +1,143 @@
+import { Fault } from '../errors.ts'
+import { renderPrompt } from '../model/prompt-file.ts'
+import { decisionLines, type Question, raisedIn, sameQuestion } from '../plan/decisions.ts'
+import { FILES, type Plan } from '../plan/folder.ts'
+import { withDecision } from '../plan/plan-file.ts'
+import { type Task, taskId, taskLabel } from '../plan/task-file.ts'
+import { shorten } from '../plan/text.ts'
+import { type Check, describeProblems, type Problems, runChecks } from './checks.ts'
+import type { Attempt } from './executor.ts'
+import type { Status } from './git.ts'
+import type { Reclaimed } from './plan-guard.ts'
+import type { Run } from './run.ts'
+import { scopeOf } from './scope.ts'
+import { nameSome } from './tree.ts'
+
+const MOST_REPAIRS = 2
+const REASON_LENGTH = 1000
+
+export interface Turn {
+  plan: Plan
+  base: string
+  task: Task
+  /** The checks must pass after the last task only. */
+  isLast: boolean
+  /** How the checks went before this turn. */
+  checks: Check[]
+  /** Given when a finished task turns out to be the last, and wrong. */
+  problems?: Problems | undefined
+}
+
+export interface TaskEnd {
+  status: 'Completed' | 'Waiting' | 'Blocked'
+  output: string
+  blocker?: string | undefined
+  checks: Check[]
+  attempts: number
+  durationMs: number
+}
+
+/** Has the executor do one task, and repair it at most twice. */
+export async function doTask(run: Run, turn: Turn): Promise<TaskEnd> {
+  const started = performance.now()
+  let { problems } = turn
+  for (let attempts = 1, repairs = problems ? 1 : 0; ; attempts++, repairs++) {
+    if (problems) run.say(`${taskId(turn.task)}: ${summaryOf(problems)} Repair ${repairs} of ${MOST_REPAIRS}.`)
+    const { output, blocker, refused = [], questions = [] } = await attempt(run, turn, problems)
+    const end = (status: TaskEnd['status'], checks: Check[] = [], blocker?: string): TaskEnd => {
+      return { status, output, blocker, checks, attempts, durationMs: Math.ceil(performance.now() - started) }
+    }
+    if (blocker) return end('Blocked', [], blocker)
+    if (questions.length) return end('Waiting')
+    const found = refused.length ? { refused } : await inspect(run, turn)
+    const { checks = [] } = found
+    if (!isWrong(found, turn.isLast)) return end('Completed', checks)
+    if (repairs === MOST_REPAIRS || checks.some(({ cannotRun }) => cannotRun))
+      return end('Blocked', checks, blockerOf(found))
+    problems = found
+  }
+}
+
+async function attempt(run: Run, turn: Turn, problems: Problems | undefined): Promise<Attempt> {
+  const { plan } = turn
+  const reclaim = run.guard.watch()
+  const attempted = await run
+    .execute({ prompt: promptFor(run, turn, problems), plan, process: run.process })
+    .catch((error): Attempt => {
+      if (error instanceof Fault) return { output: '', blocker: error.message }
+      throw error
+    })
+  const questions = keepQuestions(run, reclaim(), attempted.questions)
+  run.tree.afterExecutor(scopeOf(plan))
+  return { ...attempted, questions }
+}
+
+/** Of an executor's edits to the plan only new rows survive, as Open. */
+export function keepQuestions(
+  { folder, say, redact }: Run,
+  { plan, copies }: Reclaimed,
+  printed: Question[] = [],
+): Question[] {
+  if (copies.length)
+    say(`The plan was edited during the task. It is put back, and the edits are kept in ${copies.join(', ')}.`)
+  const written = plan ? raisedIn(redact(plan), folder.read().decisions) : []
+  const questions = [...written, ...printed.filter((row) => !written.some((other) => sameQuestion(row, other)))]
+  if (questions.length) folder.edit(FILES.plan, ...questions.map(withDecision))
+  return questions
+}
+
+function promptFor(run: Run, { plan, task, isLast, checks }: Turn, problems: Problems | undefined): string {
+  return renderPrompt('task', {
+    title: plan.title,
+    folder: run.folder.active,
+    rules: plan.rules,
+    decisions: decisionLines(plan.decisions),
+    stateLog: plan.stateLog,
+    checks: problems ? '' : describeProblems({ checks }),
+    label: taskLabel(task),
+    detail: detailOf(plan, task),
+    notes: task.notes,
+    verify: run.verifyOf(plan),
+    isLast,
+    problems: problems ? describeProblems(problems) : '',
+  })
+}
+
+/** A person may have reworded the task in one file only, so the executor hears both. */
+function detailOf({ steps }: Plan, { number, title }: Task): string {
+  const step = steps.get(number)
+  return [step?.title === title ? '' : step?.title, step?.detail].filter(Boolean).join('\n')
+}
+
+/** The scope comes first: the checks' own files are told from strays by being new after the checks. */
+export async function inspect(run: Run, { plan, base }: Pick<Turn, 'plan' | 'base'>): Promise<Problems> {
+  const before = await run.repository.status()
+  const strays = await run.tree.strays(before, base, scopeOf(plan))
+  return strays.length ? { base, strays } : { checks: await verify(run, plan, before) }
+}
+
+async function verify(run: Run, plan: Plan, before: Status): Promise<Check[]> {
+  const commands = run.verifyOf(plan)
+  if (!commands.length) return []
+  const checks = await runChecks(commands, run.process, run.redact)
+  run.tree.afterChecks(before, await run.repository.status(), scopeOf(plan))
+  return checks
+}
+
+const failing = ({ checks = [] }: Problems) => checks.filter(({ passed }) => !passed)
+
+export const isWrong = (problems: Problems, isLast: boolean): boolean =>
+  Boolean(problems.strays?.length || problems.refused?.length || (isLast && failing(problems).length))
+
+function summaryOf(problems: Problems): string {
+  if (problems.strays?.length) return `Files outside the scope have changed: ${nameSome(problems.strays)}.`
+  if (problems.refused?.length) return `The model tried to write where it may not: ${nameSome(problems.refused)}.`
+  return failing(problems)
+    .map(({ command, ending, cannotRun }) => `A check ${cannotRun ? 'cannot run' : 'failed'} (${ending}): ${command}.`)
+    .join(' ')
+}
+
+export function blockerOf(problems: Problems): string {
+  const output = failing(problems).map((check) => check.output)
+  return `${summaryOf(problems)}\n${shorten(output.join('\n'), REASON_LENGTH)}`.trim()
+}
