@@ -1,4 +1,4 @@
-import { bare, HEADING, indentOf, itemAt, type Page, proseOf, type Span } from './markdown.ts'
+import { bare, HEADING, itemAt, type Page, proseOf, type Span } from './markdown.ts'
 
 /** A list in an author's text. It may hold the steps of the work, or something else, such as how to reproduce a bug. */
 export interface AuthorList extends Span {
@@ -31,12 +31,16 @@ export function listsIn(text: string): AuthorList[] {
   return lists
 }
 
-/** An item goes on in a line that its author wrapped without an indent. */
+/** An item goes on in a line or a code block that its author put right below it, without an indent. */
 function wrappedItemAt(page: Page, start: number): Span {
+  const { lines, prose } = page
+  const inCode = (line: number) => prose[line] === '' && lines[line] !== ''
+  const isWrapped = (text = '') => text.trim() && !ITEM.test(text) && !HEADING.test(text) && !text.trim().endsWith(':')
   let { end } = itemAt(page, start)
-  const goesOn = (text = '') => text.trim() && !ITEM.test(text) && !HEADING.test(text) && !text.trim().endsWith(':')
-  while (goesOn(page.prose[end]) && indentOf(page.lines[end]) <= indentOf(page.lines[start]))
+  while (inCode(end) || isWrapped(prose[end]) || proseOf(lines.slice(start, end)).unclosed) {
+    if (end >= lines.length) break
     end = itemAt(page, end).end
+  }
   return { start, end }
 }
 

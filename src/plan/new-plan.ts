@@ -57,9 +57,11 @@ export function renderPlan(draft: Draft): Record<string, string> {
 /** A step in its author's words: the first line names it, and a longer text stands whole in the detail. */
 export function stepOf(text: string, expectedOutcome = ''): Step {
   const [title = '', ...rest] = text.trim().split('\n')
-  const outcome = expectedOutcome.trim() && `Expected outcome: ${expectedOutcome.trim()}`
-  return { title: oneLine(title), detail: [rest.length ? text.trim() : '', outcome].filter(Boolean).join('\n\n') }
+  return { title: oneLine(title), detail: detailOf(rest.length ? text : '', expectedOutcome) }
 }
+
+export const detailOf = (text: string, expectedOutcome: string): string =>
+  `${text.trim()}\n\n${expectedOutcome.trim() && `Expected outcome: ${expectedOutcome.trim()}`}`.trim()
 
 export function draftOfPartial(slug: string, { task, scope, initial_steps }: PartialPlan): Draft {
   return {

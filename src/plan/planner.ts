@@ -5,9 +5,10 @@ import { renderPrompt } from '../model/prompt-file.ts'
 import { ask } from './ask.ts'
 import { type AuthorList, listsIn, withoutLists } from './author-lists.ts'
 import { type DecisionDraft, optionsText, sameQuestion } from './decisions.ts'
-import { type Draft, stepOf } from './new-plan.ts'
+import { type Draft, detailOf, stepOf } from './new-plan.ts'
 import { outlineOf } from './outline.ts'
 import { glob } from './partial.ts'
+import { oneLine } from './text.ts'
 
 /** What is to be planned: an issue, or a Markdown file. */
 export interface Request {
@@ -50,7 +51,10 @@ export async function draftPlan(model: Model, request: Request, files: string[])
   const own = given.flatMap(({ items }) => items.map((item) => stepOf(item)))
   const added = reply.tasks
     .filter(({ title }) => hasText(title))
-    .map(({ title, detail, expected_outcome }) => stepOf(`${title}\n${detail}`, expected_outcome))
+    .map(({ title, detail, expected_outcome }) => ({
+      title: oneLine(title),
+      detail: detailOf(detail, expected_outcome),
+    }))
     .filter(({ title }) => !own.some((step) => step.title.toLowerCase() === title.toLowerCase()))
   const open = reply.decisions
     .map(({ question, options }) => ({ question, options: optionsText(options) }))
