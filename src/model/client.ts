@@ -1,0 +1,128 @@
+import { retryOn401 } from '../config/retry-on-401.ts'
+import type { ModelConfig } from '../config/schema.ts'
+import type { Secrets } from '../config/secrets.ts'
+import { Fault } from '../errors.ts'
+import { messageIn, parseReply, tokensIn } from './completion.ts'
+import { costOf, type Meter, NO_TOKENS } from './cost.ts'
+import type { Part, Prompt } from './prompt.ts'
+import { renderPrompt } from './prompt-file.ts'
+import { providerFor } from './providers.ts'
+import { buildRequest, type ChatRequest } from './request.ts'
+import { countTokens, partsOf, textOf, tokensAtMost } from './tokens.ts'
+
+/** A server that saw less than this share of our count has cut the prompt. Tokenizers differ by less. */
+const LEAST_SHARE_SEEN = 0.6
+
+export interface AskOptions {
+  meter?: Meter | undefined
+  signal?: AbortSignal | undefined
+}
+
+export interface Answered<Reply> {
+  /** Well-formed, but after a repair it may still have the prompt's own `faults`. */
+  reply: Reply
+  /** The well-formed reply that was repaired, if there was one. */
+  beforeRepair?: Reply | undefined
+}
+
+export type Model = ReturnType<typeof createModel>
+
+/** Faults are thrown, not retried: the caller knows how long it can wait. */
+export function createModel(config: ModelConfig, secrets: Secrets) {
+  const provider = providerFor(config)
+  const limit = provider.maxInputTokens
+  let connecting: ReturnType<typeof connection> | undefined
+
+  // The library takes a while to load, and many commands and runs never call the model.
+  async function connection() {
+    const { connect, Unreachable } = await import('./connection.ts')
+    return { ...connect(provider, secrets), Unreachable }
+  }
+  function connected() {
+    connecting ??= connection()
+    return connecting
+  }
+
+  function requireKey(): void {
+    if (provider.needsKey) secrets.require('OPENAI_API_KEY')
+  }
+
+  const request = <Reply>(prompt: Prompt<Reply>): ChatRequest => buildRequest(provider, prompt, secrets.redact)
+
+  async function metered(body: ChatRequest, inputTokens: number, { meter, signal }: AskOptions): Promise<unknown> {
+    const { complete, Unreachable } = await connected()
+    const output = Number(body[provider.outputLimitField])
+    const worstCase = costOf({ input: inputTokens, cached: 0, written: inputTokens, output }, config)
+    const settle = await meter?.(worstCase)
+    const started = Date.now()
+    const reply = await complete(body, signal).catch(async (fault: Fault) => {
+      const ran = fault.status ? [408, 504].includes(fault.status) : !(fault instanceof Unreachable)
+      // A server error may still bill the input.
+      const input = (fault.status ?? 0) >= 500 ? inputTokens : 0
+      const usd = ran ? worstCase : costOf({ ...NO_TOKENS, input }, config)
+      await settle?.({ tokens: null, usd, ran, ms: Date.now() - started })
+      throw fault
+    })
+    const tokens = tokensIn(reply)
+    await settle?.({ tokens, usd: tokens ? costOf(tokens, config) : worstCase, ran: true, ms: Date.now() - started })
+    return reply
+  }
+
+  async function refuseIfCut(parts: Part[], reply: unknown): Promise<void> {
+    const seen = tokensIn(reply)?.input
+    // Images are left out of the count, since each local model prices them its own way.
+    if (!seen || seen >= LEAST_SHARE_SEEN * (await countTokens([textOf(parts)], limit))) return
+    const remedy = 'Raise OLLAMA_CONTEXT_LENGTH to model.maxInputTokens plus model.maxOutputTokens.'
+    throw new Fault('model', `The model's server cut the prompt to ${seen} tokens. ${remedy}`)
+  }
+
+  async function say(body: ChatRequest, parts: Part[], options: AskOptions): Promise<string> {
+    const inputTokens = await tokensAtMost(parts, limit)
+    if (inputTokens > limit) {
+      const remedy = 'Shorten or split it, remove images that do not matter, or raise the limit.'
+      throw new Fault('issue', `The text and images are longer than model.maxInputTokens (${limit}). ${remedy}`)
+    }
+    for (const outputLimit of [provider.maxOutputTokens, 2 * provider.maxOutputTokens]) {
+      const sent = { ...body, [provider.outputLimitField]: outputLimit }
+      const reply = await retryOn401(secrets, 'OPENAI_API_KEY', () => metered(sent, inputTokens, options))
+      const { content, ranOut } = messageIn(reply)
+      if (provider.cutsSilently) await refuseIfCut(parts, reply)
+      if (!ranOut) return secrets.redact(content)
+    }
+    const remedy = 'Raise model.maxOutputTokens, or lower model.reasoningEffort.'
+    throw new Fault('model', `The model ran out of output tokens twice. ${remedy}`)
+  }
+
+  /** Asks once, and once more if the reply has faults. */
+  async function ask<Reply>(prompt: Prompt<Reply>, options: AskOptions = {}): Promise<Answered<Reply>> {
+    requireKey()
+    const [body, parts] = [request(prompt), partsOf(prompt)]
+    const content = await say(body, parts, options)
+    const first = parseReply(content, prompt.schema)
+    const faults = first.reply === undefined ? first.faults : ((await prompt.faults?.(first.reply)) ?? [])
+    if (first.reply !== undefined && faults.length === 0) return { reply: first.reply }
+
+    const [said, complaint] = [content.trim() || '{}', renderPrompt('repair', { faults })]
+    const repairParts = [...parts, said, complaint]
+    if (first.reply !== undefined && (await tokensAtMost(repairParts, limit)) > limit) return { reply: first.reply }
+    const messages = body.messages.concat({ role: 'assistant', content: said }, { role: 'user', content: complaint })
+    const second = parseReply(await say({ ...body, messages }, repairParts, options), prompt.schema)
+    if (second.reply !== undefined) return { reply: second.reply, beforeRepair: first.reply }
+    if (first.reply !== undefined) return { reply: first.reply }
+    const remedy = 'If it lasts, use a model that supports structured output.'
+    throw new Fault('model', `The model's reply was unusable twice (${second.faults[0]}). ${remedy}`)
+  }
+
+  return {
+    provider,
+    requireKey,
+    request,
+    ask,
+    /** Whether the prompt fits `model.maxInputTokens`, with `spare` tokens left over. */
+    fits: async <Reply>(prompt: Prompt<Reply>, spare = 0) =>
+      (await tokensAtMost(partsOf(prompt), limit - spare)) <= limit - spare,
+    /** Loads the client ahead of the first call. */
+    warmUp: async (): Promise<void> => void (await connected()),
+    get: async (path: string) => (await connected()).get(path),
+  }
+}

@@ -1,0 +1,62 @@
+import OpenAI, { type ClientOptions } from 'openai'
+import { EnvHttpProxyAgent, fetch } from 'undici'
+import type { Secrets } from '../config/secrets.ts'
+import { Fault } from '../errors.ts'
+import { apiFault } from './api-faults.ts'
+import type { Provider } from './providers.ts'
+import type { ChatRequest } from './request.ts'
+
+/** With these, no request can have arrived. */
+const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SELF_SIGNED|UNABLE_TO_/
+
+/** The model's API could not be reached at all, so nothing was billed. */
+export class Unreachable extends Fault {}
+
+export type Connection = ReturnType<typeof connect>
+
+export function connect(provider: Provider, secrets: Secrets) {
+  // The deadline below is the only one: undici would give up on a slow local model after five minutes.
+  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 })
+  const options = { fetch, fetchOptions: { dispatcher } } as unknown as ClientOptions
+
+  async function send<Body>(request: (api: OpenAI, signal: AbortSignal) => Promise<Body>, stop?: AbortSignal) {
+    const api = new OpenAI({
+      ...options,
+      baseURL: provider.baseUrl,
+      apiKey: secrets.get('OPENAI_API_KEY') ?? 'none',
+      maxRetries: 0,
+      timeout: provider.timeout,
+    })
+    const deadline = AbortSignal.timeout(provider.timeout)
+    try {
+      return await request(api, stop ? AbortSignal.any([deadline, stop]) : deadline)
+    } catch (error) {
+      if (error instanceof OpenAI.APIError && error.status) throw apiFault(error.status, error.error, error.headers)
+      const code = codeOf(error)
+      if (NEVER_CONNECTED.test(code)) {
+        const text = `Cannot reach the model at ${provider.baseUrl} (${code}). Check model.baseUrl and the network.`
+        throw new Unreachable('model', text, { passing: true })
+      }
+      const text =
+        deadline.aborted || error instanceof OpenAI.APIConnectionTimeoutError
+          ? `The model did not answer within ${provider.timeout / 1000} s. If it is just slow, raise model.timeout.`
+          : "The model's reply broke off. If it lasts, check the network and the provider's status."
+      throw new Fault('model', text, { passing: true })
+    }
+  }
+
+  return {
+    complete: (body: ChatRequest, stop?: AbortSignal) =>
+      send<unknown>(
+        (api, signal) => api.chat.completions.create(body as OpenAI.ChatCompletionCreateParamsNonStreaming, { signal }),
+        stop,
+      ),
+    /** Reads another route of the API, such as `/models`. */
+    get: (path: string) => send<unknown>((api, signal) => api.get(path, { signal })),
+  }
+}
+
+function codeOf(error: unknown): string {
+  if (!(error instanceof Error)) return ''
+  return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause)
+}
