@@ -2,6 +2,7 @@ import { LineCounter, parseDocument } from 'yaml'
 import type { z } from 'zod'
 import { messageOf, UsageError } from '../errors.ts'
 import { readText } from '../files.ts'
+import { oneLine } from './text.ts'
 
 /** Reads a JSON file, or refuses it by line or by field. */
 export function readJson<T>(file: string, schema: z.ZodType<T>): T {
@@ -15,7 +16,7 @@ function parseJson(file: string, text: string): unknown {
   try {
     return JSON.parse(text)
   } catch (error) {
-    const message = messageOf(error)
+    const message = oneLine(messageOf(error))
     const lineCounter = new LineCounter()
     // Node names no position for some mistakes; the YAML parser, which reads JSON too, does.
     const { errors } = parseDocument(text, { schema: 'json', lineCounter })

@@ -33,6 +33,9 @@ export interface TaskFile {
 export type TaskStatus = 'Pending' | 'In progress' | 'Completed' | 'Waiting' | 'Blocked'
 
 const CHECKBOX = new RegExp(`^\\s*(?:${BULLET}\\s*)?\\[([^\\]]{0,3})\\](?!\\()\\s*(.*)$`, 'su')
+const MEANT_AS_TASK = new RegExp(`${CHECKBOX.source}|^\\s*${BULLET}\\s+[*_]*T-\\d`, 'isu')
+// The second х is Cyrillic, and looks the same to whoever typed it.
+const MARK = /^\s*[xх✓✔]?\s*$/i
 const LABEL = /^[*_`]*T[-‑–]?(\d+)\b[*_`]*\s*(?:[.:)]|[-–—](?=\s))?(?:\*\*(?=\s))?\s*(.*)$/is
 const OWN_FIELDS = ['plan reference', 'status', 'clear after completion', 'result', 'blocker']
 
@@ -46,7 +49,7 @@ export function readTaskLabel(text: string) {
 
 export function parseTaskFile(file: string, text: string): TaskFile {
   const page = readPage(file, text)
-  const title = page.headings[0]?.title.replace(/\s*\btasks$/i, '') ?? ''
+  const title = oneLine(page.headings[0]?.title.replace(/\btasks$/i, '') ?? '')
   const tasks = itemsOf(page).map(({ span, ...task }) => ({ ...task, notes: notesOf(page, span) }))
   return { title, base: baseOf(page), tasks }
 }
@@ -54,21 +57,20 @@ export function parseTaskFile(file: string, text: string): TaskFile {
 function itemsOf(page: Page) {
   const board = findSection(page, ['tasks'])
   const items: (Omit<Task, 'notes'> & { span: Span })[] = []
+  const numbers = new Set<number>()
   page.prose.forEach((text, line) => {
-    const [, mark, rest = ''] = CHECKBOX.exec(text) ?? []
+    if (!MEANT_AS_TASK.test(text)) return
+    const [, mark = '', rest = ''] = CHECKBOX.exec(text) ?? []
     const label = readTaskLabel(rest)
     const previous = items.at(-1)?.span
-    const nested = previous && line < previous.end && indentOf(text) > indentOf(page.lines[previous.start])
-    if (mark === undefined || !label) {
-      const meant = mark !== undefined || readTaskLabel(text.replace(new RegExp(`^\\s*${BULLET}\\s+|^.*`), ''))
-      const onBoard = board && line > board.start && line < board.end
-      if (meant && onBoard && !nested) throw unreadable(page, line, 'write a task as "- [ ] T-03. What to do"')
-      return
+    if (!label) {
+      const isNote = previous && line < previous.end
+      if (isNote || !board || line < board.start || line >= board.end) return
+      throw unreadable(page, line, 'write a task as "- [ ] T-03. What to do"')
     }
-    // The second х is Cyrillic, and looks the same to whoever typed it.
-    if (!/^\s*[xх✓✔]?\s*$/i.test(mark)) throw unreadable(page, line, `write [x] or [ ] in place of [${mark}]`)
-    if (items.some(({ number }) => number === label.number))
-      throw unreadable(page, line, `${taskId(label)} is used twice`)
+    if (!MARK.test(mark)) throw unreadable(page, line, `write [x] or [ ] in place of [${mark}]`)
+    if (numbers.has(label.number)) throw unreadable(page, line, `${taskId(label)} is used twice`)
+    numbers.add(label.number)
     if (previous) previous.end = Math.min(previous.end, line)
     items.push({ ...label, done: mark.trim() !== '', span: spanOf(page, line) })
   })
@@ -91,10 +93,10 @@ function notesOf(page: Page, span: Span): string {
   return lines.join('\n').trim()
 }
 
-const whole = ({ lines }: Page): Span => ({ start: 0, end: lines.length })
+const statusOf = (page: Page): Span => findSection(page, ['status']) ?? { start: 0, end: page.lines.length }
 
 function baseOf(page: Page): string | undefined {
-  const [field] = fieldsIn(page, whole(page), ['base commit'])
+  const [field] = fieldsIn(page, statusOf(page), ['base commit'])
   if (!field?.value) return undefined
   const commit = /^`?([\da-f]{7,64})\b/i.exec(field.value)?.[1]
   if (!commit) throw unreadable(page, field.line, 'the base commit must be a commit hash')
@@ -120,7 +122,7 @@ const renewed = (old: string, value: string) =>
 /** Sets a line of the Status section. */
 export const withStatusLine =
   (label: 'Last updated' | 'Current task' | 'Base commit', value: string) => (page: Page) => {
-    const [field] = fieldsIn(page, whole(page), [label.toLowerCase()])
+    const [field] = fieldsIn(page, statusOf(page), [label.toLowerCase()])
     if (field) return splice(page, field.line, 1, `${field.lead} ${renewed(field.value, value)}`)
     const status = findSection(page, ['status'])
     if (status) return splice(page, endOfText(page, status), 0, `- ${label}: ${value}`)
