@@ -1,0 +1,112 @@
+import { type Conversation, fingerprintOf, standingVerdict } from '../triage/conversation.ts'
+import type { Comment, RelatedIssue } from '../triage/issue.ts'
+import { isUndecided, type Question } from '../triage/posts.ts'
+import { Reply } from '../triage/reply.ts'
+import type { Person } from '../triage/team.ts'
+import { sameLogin } from '../triage/text.ts'
+import { assumptionOf } from '../triage/verdicts.ts'
+import { languageName } from './language-name.ts'
+import type { Image, Part, Prompt } from './prompt.ts'
+import { renderPrompt } from './prompt-file.ts'
+import { triageFaults } from './triage-faults.ts'
+
+/** What the model is shown beside the issue's own text. */
+export interface Material {
+  related: (RelatedIssue & { relation: 'parent' | 'mentioned' })[]
+  documents: { name: string; text: string }[]
+  pictures: { name: string; images: Image[] }[]
+  unread: string[]
+}
+
+export const NO_MATERIAL: Material = { related: [], documents: [], pictures: [], unread: [] }
+
+const OUR_TAGS = /<(?=\/?(?:team|notes|related|issue|file|image|unread|comment|question|ready)\b)/gi
+
+/** People's text goes in as it is, but cannot close its tag and pose as someone else's. */
+const asData = (value: unknown) => String(value).replace(OUR_TAGS, '&lt;')
+
+const shown = (person: Person | undefined) => person && { ...person, language: languageName(person.language) }
+
+export function triagePrompt(conversation: Conversation, material: Material = NO_MATERIAL): Prompt<Reply> {
+  const { issue, team } = conversation
+  const people = { description: issue.project.description, members: team.members.map(shown) }
+  const values = {
+    ...material,
+    summary: issue.summary,
+    description: issue.description,
+    reporter: shown(team.reporter),
+    lead: shown(team.lead),
+    thread: threadOf(conversation),
+  }
+  return {
+    name: 'triage',
+    system: renderPrompt('triage'),
+    stable: renderPrompt('triage-team', { ...people, agents: team.agents, notes: team.notes }, asData),
+    // Text comes last, since a server that cuts a prompt drops the first parts.
+    content: [...picturesOf(material), renderPrompt('triage-issue', values, asData)],
+    schema: Reply,
+    faults: (reply) => triageFaults(conversation, reply),
+  }
+}
+
+export const picturesOf = ({ pictures }: Material): Part[] =>
+  pictures.flatMap(({ name, images }) => [`<image>${asData(name)}</image>`, ...images])
+
+/** Comments, questions and the standing `ready`, in the order in which they were written. */
+function threadOf(conversation: Conversation) {
+  const { remarks, questions, askedAt } = conversation
+  const entries: { at: number; remark?: Comment; question?: Question; ready?: object }[] = [
+    ...remarks.map((remark) => ({ at: remark.created, remark })),
+    ...questions.map((question) => ({ at: askedAt.get(question.number) ?? 0, question })),
+    ...readyEntry(conversation),
+  ].sort((a, b) => a.at - b.at)
+
+  return entries.map(({ remark, question, ready }, index) => ({
+    comment: remark && commentView(conversation, remark, entries[index - 1]?.question),
+    asked: question && questionView(question),
+    ready,
+  }))
+}
+
+function readyEntry(conversation: Conversation) {
+  const verdict = standingVerdict(conversation)
+  if (verdict?.post.kind !== 'ready') return []
+  const { goal, acceptance, waived, basis } = verdict.post
+  const before = conversation.remarks.filter(({ created }) => created < verdict.updated)
+  const edited = fingerprintOf({ ...conversation, remarks: before }) !== basis.fingerprint
+  return [
+    { at: verdict.updated, ready: { goal, checks: acceptance, waived: waived.map((point) => point.question), edited } },
+  ]
+}
+
+/** A short reply that has drifted from its question gets the question repeated beside it. */
+function commentView(
+  { questions, askedAt }: Conversation,
+  { author, text, created, updated }: Comment,
+  above?: Question,
+) {
+  const awaited = questions.findLast(
+    (one) => isUndecided(one) && sameLogin(one.addressee, author) && (askedAt.get(one.number) ?? 0) < created,
+  )
+  return { author: author ?? 'unknown', text, after: awaited !== above && awaited, edited: updated > created }
+}
+
+function questionView(question: Question) {
+  const { number, addressee, state, decision, options, recommended } = question
+  // A correction may name another option by its number, so worded decisions and open questions keep them all.
+  const listed = state === 'replaced' || state === 'moot' ? [] : options
+  const outcome =
+    state === 'decided' ? (decision?.byNumber ? decision.evidence : decision?.text) : assumptionOf(question)
+  return {
+    number,
+    addressee,
+    question: question.question,
+    state: isUndecided(question) ? 'open' : state === 'decided' ? 'decided' : 'withdrawn',
+    options: listed.map((text, at) => ({
+      at: at + 1,
+      text,
+      recommended: isUndecided(question) && at + 1 === recommended,
+    })),
+    outcome: !isUndecided(question) && state !== 'replaced' && outcome,
+  }
+}

@@ -1,0 +1,67 @@
+import pMap from 'p-map'
+import { createFileReader } from '../attachments/read.ts'
+import type { Material } from '../model/triage-prompt.ts'
+import { bodyOf, type Conversation } from '../triage/conversation.ts'
+import { escapeRegExp } from '../triage/text.ts'
+import type { YouTrack } from '../youtrack/client.ts'
+
+const AT_ONCE = 6
+const MOST_MENTIONED = 10
+const EMBED = /!\[[^\]\n]{0,500}\]\(\s*<?([^)>\n"]{1,500})/g
+const CODE = /```.*?```|`[^`\n]*`/gs
+
+export type Gathered = Material & { leftOut: number }
+export type Gather = (conversation: Conversation) => Promise<Gathered>
+
+const textsOf = ({ issue, remarks }: Conversation) => [bodyOf(issue), ...remarks.map(({ text }) => text)]
+
+function mentionedKeys(conversation: Conversation): string[] {
+  const { key, project, parent } = conversation.issue
+  // Another project's issues are never shown, so they are not fetched either.
+  const pattern = new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(project.key)}-\\d{1,12}\\b`, 'giu')
+  const keys = textsOf(conversation).flatMap((text) => text.match(pattern) ?? [])
+  const own = [key, parent?.key].map((each) => each?.toUpperCase())
+  return [...new Set(keys.map((each) => each.toUpperCase()))].filter((each) => !own.includes(each))
+}
+
+/** Pictures that the text shows but the issue does not hold, such as those on another host. They are never fetched. */
+export function missingEmbeds(conversation: Conversation): string[] {
+  const held = new Set(
+    conversation.issue.attachments.flatMap(({ name }) => [
+      name,
+      encodeURI(name.toWellFormed()),
+      name.replaceAll(' ', '%20'),
+    ]),
+  )
+  const targets = textsOf(conversation).flatMap((text) =>
+    [...text.replace(CODE, '').matchAll(EMBED)].map(([, target = '']) => target.trim()),
+  )
+  return targets.filter((target) => !held.has(target)).map((target) => target.replace(/[?#;].*/, ''))
+}
+
+/** Fetches an issue's files, and the issues that it refers to, one hop away. */
+export function createGatherer(youtrack: YouTrack, seesImages: boolean): Gather {
+  const readFile = createFileReader(youtrack.download, seesImages)
+  return async (conversation) => {
+    const { issue } = conversation
+    const keys = mentionedKeys(conversation)
+    const [files, mentioned] = await Promise.all([
+      pMap(conversation.files, async (file) => ({ name: file.name, ...(await readFile(file)) }), {
+        concurrency: AT_ONCE,
+      }),
+      pMap(keys.slice(0, MOST_MENTIONED), (key) => youtrack.related(key, issue.project.key), { concurrency: AT_ONCE }),
+    ])
+    const unreadFiles = files.filter(({ images, text }) => !images && !text).map(({ name }) => name)
+    return {
+      related: [
+        ...(issue.parent ? [{ ...issue.parent, relation: 'parent' as const }] : []),
+        // An id from before a move may be this issue's own.
+        ...mentioned.flatMap((one) => (one && one.key !== issue.key ? { ...one, relation: 'mentioned' as const } : [])),
+      ],
+      documents: files.flatMap(({ name, text }) => (text ? { name, text } : [])),
+      pictures: files.flatMap(({ name, images }) => (images ? { name, images } : [])),
+      unread: [...new Set([...unreadFiles, ...missingEmbeds(conversation), ...keys.slice(MOST_MENTIONED)])],
+      leftOut: mentioned.filter((one) => one === null).length,
+    }
+  }
+}

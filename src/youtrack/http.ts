@@ -1,0 +1,96 @@
+import axios, { type AxiosRequestConfig, type AxiosResponse, isAxiosError } from 'axios'
+import type { z } from 'zod'
+import { retryOn401 } from '../config/retry-on-401.ts'
+import type { Secrets } from '../config/secrets.ts'
+import { Fault, parseRetryAfter } from '../errors.ts'
+
+const PAGE_ROWS = 100
+const MAX_REPLY_BYTES = 64 * 1024 * 1024
+
+export type Http = ReturnType<typeof createHttp>
+
+export const isNotFound = (error: unknown): boolean => error instanceof Fault && error.status === 404
+
+/** Turns a 404 into `undefined`. YouTrack also answers so for what is hidden from the bot. */
+export function unlessMissing(error: unknown): undefined {
+  if (!isNotFound(error)) throw error
+}
+
+export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets) {
+  // A redirect could carry the token elsewhere, and a bad file signature redirects to a web page.
+  const client = axios.create({ maxRedirects: 0, maxContentLength: MAX_REPLY_BYTES })
+
+  async function send(what: string, request: AxiosRequestConfig): Promise<AxiosResponse> {
+    const signal = AbortSignal.timeout(timeoutMs)
+    try {
+      return await client.request({ ...request, signal })
+    } catch (error) {
+      if (!isAxiosError(error)) throw error
+      if (error.response && error.response.status >= 300) throw refusal(what, error.response)
+      if (error.message.startsWith('maxContentLength')) {
+        throw new Fault('issue', `YouTrack's reply to ${what} is too large to read.`, { status: 413 })
+      }
+      const cause = signal.aborted ? `no reply within ${timeoutMs / 1000} s` : error.code
+      const text = `Cannot reach YouTrack at ${baseUrl} (${cause}). Check youtrack.url and the network.`
+      throw new Fault('youtrack', text, { passing: true })
+    }
+  }
+
+  async function call<Value>(method: string, path: string, schema: z.ZodType<Value>, params: object, data?: object) {
+    const what = `${method} /api/${path}`
+    const response = await retryOn401(secrets, 'YOUTRACK_TOKEN', () => {
+      const headers = { Authorization: `Bearer ${secrets.get('YOUTRACK_TOKEN')}`, Accept: 'application/json' }
+      return send(what, { method, url: `${baseUrl}/api/${path}`, headers, params, data })
+    })
+    if (typeof response.data === 'string' && response.data.trimStart().startsWith('<')) {
+      const remedy = 'Check youtrack.url: it may need a context path, such as /youtrack.'
+      throw new Fault('youtrack', `${baseUrl} answered with a web page, not JSON. ${remedy}`)
+    }
+    const parsed = schema.safeParse(response.data)
+    if (parsed.success) return parsed.data
+    const where = parsed.error.issues[0]?.path.join('.') || 'its body'
+    const remedy = "If it lasts, check the bot's permissions with `issue-triage doctor`."
+    throw new Fault('youtrack', `YouTrack's reply to ${what} lacks ${where}. ${remedy}`, { passing: true })
+  }
+
+  return {
+    call,
+
+    /** Every row of a collection. Replies have no total, so a short page is the last. */
+    async all<Row extends { id: string }>(path: string, page: z.ZodType<Row[]>, params: object): Promise<Row[]> {
+      // An edit between two pages can repeat a row.
+      const rows = new Map<string, Row>()
+      for (let $skip = 0; ; $skip += PAGE_ROWS) {
+        const batch = await call('GET', path, page, { ...params, $top: PAGE_ROWS, $skip })
+        for (const row of batch) rows.set(row.id, row)
+        if (batch.length < PAGE_ROWS) return [...rows.values()]
+      }
+    },
+
+    /** A signed link needs no token. Returns nothing for a file that is elsewhere, gone or too large. */
+    async download(link: string, maxBytes: number): Promise<Buffer | undefined> {
+      const url = URL.parse(link, baseUrl)
+      if (url?.origin !== new URL(baseUrl).origin) return undefined
+      try {
+        const request = { url: url.href, responseType: 'arraybuffer', maxContentLength: maxBytes } as const
+        return (await send('a download', request)).data
+      } catch (error) {
+        if (error instanceof Fault && !error.passing) return undefined
+        throw error
+      }
+    },
+  }
+}
+
+function refusal(what: string, { status, headers }: AxiosResponse): Fault {
+  const passing = status >= 500 || status === 408 || status === 429
+  const remedies: Record<number, string> = {
+    401: 'Check YOUTRACK_TOKEN.',
+    403: "Check the bot's permissions in this project with `issue-triage doctor`.",
+    404: 'It does not exist, or the bot may not see it.',
+  }
+  const general = passing ? 'If it lasts, check the server.' : 'Check youtrack.url and youtrack.sweepQuery.'
+  const remedy = remedies[status] ?? (status < 400 ? 'Set youtrack.url to where it redirects.' : general)
+  const retryAfterMs = parseRetryAfter(headers['retry-after'])
+  return new Fault('youtrack', `YouTrack answered ${status} to ${what}. ${remedy}`, { status, passing, retryAfterMs })
+}
