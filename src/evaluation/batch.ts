@@ -7,9 +7,10 @@ import { apiFault } from '../model/api-faults.ts'
 import { messageIn, parseReply, tokensIn } from '../model/completion.ts'
 import { costOf } from '../model/cost.ts'
 import type { ChatRequest } from '../model/request.ts'
+import { Reply } from '../triage/reply.ts'
 import { caseId } from './cases.ts'
 import { parseJson, readJsonl } from './jsonl.ts'
-import type { Outcome, Verdict } from './outcome.ts'
+import type { Outcome } from './outcome.ts'
 
 const ENDPOINT = '/v1/chat/completions'
 
@@ -38,12 +39,12 @@ export function writeRequests(file: string, requests: { id: string; body: ChatRe
 }
 
 /** Reads a Batch output file, by `custom_id`. Files may be joined, so that a second try stands in for a failure. */
-export function readReplies(file: string, schema: z.ZodType<Verdict>, config: ModelConfig): Map<string, Outcome> {
+export function readReplies(file: string, config: ModelConfig): Map<string, Outcome> {
   const outcomes = new Map<string, Outcome>()
   const answeredOn = new Map<string, number>()
   readJsonl(file, replyRow, (row, line) => {
     if (!row.response && !row.error) return 'it has no "response" or "error"; give the output file of the batch'
-    const [id, outcome] = [row.custom_id, outcomeOf(row, schema, config)]
+    const [id, outcome] = [row.custom_id, outcomeOf(row, config)]
     if (answeredOn.has(id)) {
       return 'verdict' in outcome
         ? `${JSON.stringify(id)} is already answered on line ${answeredOn.get(id)}`
@@ -56,7 +57,7 @@ export function readReplies(file: string, schema: z.ZodType<Verdict>, config: Mo
   return outcomes
 }
 
-function outcomeOf({ error, response }: ReplyRow, schema: z.ZodType<Verdict>, config: ModelConfig): Outcome {
+function outcomeOf({ error, response }: ReplyRow, config: ModelConfig): Outcome {
   if (error || !response) return { usd: 0, failure: `The batch did not run it: ${JSON.stringify(error)}` }
   const { status_code: status, body } = response
   if (status !== 200) return { usd: 0, failure: apiFault(status, errorBody.safeParse(body).data?.error).message }
@@ -65,7 +66,7 @@ function outcomeOf({ error, response }: ReplyRow, schema: z.ZodType<Verdict>, co
   try {
     const { content, ranOut } = messageIn(body)
     if (ranOut) return { usd, failure: 'The model ran out of output tokens. Raise model.maxOutputTokens.' }
-    const { reply, faults } = parseReply(content, schema)
+    const { reply, faults } = parseReply(content, Reply)
     return reply ? { usd, verdict: reply } : { usd, failure: `The reply is unusable (${faults[0]}).` }
   } catch (fault) {
     if (fault instanceof Fault) return { usd, failure: fault.message }

@@ -12,8 +12,8 @@ type Entry = z.output<typeof entrySchema>
 
 export type Cache = ReturnType<typeof openCache>
 
-/** One file for each answered request. A file that a killed run left half written is a miss. */
-export function openCache(folder: string) {
+/** One file for each request that an API has answered. A file that a killed run left half written is a miss. */
+export function openCache(folder: string, baseUrl: string) {
   function writing(write: () => void): void {
     try {
       write()
@@ -22,7 +22,12 @@ export function openCache(folder: string) {
     }
   }
   const fileFor = (request: object) =>
-    join(folder, `${createHash('sha256').update(JSON.stringify(request)).digest('hex')}.json`)
+    join(
+      folder,
+      `${createHash('sha256')
+        .update(JSON.stringify([baseUrl, request]))
+        .digest('hex')}.json`,
+    )
 
   writing(() => mkdirSync(folder, { recursive: true }))
   return {

@@ -4,19 +4,14 @@ import pRetry from 'p-retry'
 import { Fault } from '../errors.ts'
 import type { Meter } from '../model/cost.ts'
 import type { Cache } from './cache.ts'
-import { type Outcome, type Verdict, verdictSchema } from './outcome.ts'
+import type { Job } from './job.ts'
+import type { Outcome } from './outcome.ts'
 
 const RETRIES = { retries: 3, minTimeout: 500, factor: 3, randomize: true }
 /** A longer `Retry-After` is better spent away from the terminal: the next run resumes from the cache. */
 const LONGEST_WAIT_MS = 120_000
 /** When the API fails this many cases in a row, it would fail the rest too. */
 const FAILURES_TO_STOP = 5
-
-export interface Job {
-  /** All that decides the reply. */
-  request: object
-  judge: (meter: Meter) => Promise<Verdict>
-}
 
 interface LiveOptions {
   cache: Cache
@@ -48,7 +43,7 @@ export function judgeLive(jobs: Job[], { cache, meter, concurrency, onDone }: Li
       }
     }
     try {
-      const verdict = verdictSchema.parse(await pRetry(() => judge(counting), { ...RETRIES, shouldRetry: waitToRetry }))
+      const verdict = await pRetry(() => judge(counting), { ...RETRIES, shouldRetry: waitToRetry })
       failuresInARow = 0
       cache.set(request, { verdict, usd })
       return { verdict, usd }

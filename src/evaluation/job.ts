@@ -1,0 +1,43 @@
+import type { Config } from '../config/schema.ts'
+import type { Model } from '../model/client.ts'
+import type { Meter } from '../model/cost.ts'
+import type { ChatRequest } from '../model/request.ts'
+import { NO_MATERIAL, triagePrompt } from '../model/triage-prompt.ts'
+import { judge } from '../service/judge.ts'
+import { missingEmbeds } from '../service/material.ts'
+import { settingsFor } from '../service/settings.ts'
+import { understand } from '../triage/decide.ts'
+import { draftIssue } from '../triage/issue.ts'
+import { NO_MEMORY } from '../triage/posts.ts'
+import type { Case } from './cases.ts'
+import type { Verdict } from './outcome.ts'
+
+/** What the service would do with one case. */
+export interface Job {
+  request: ChatRequest
+  fits: () => Promise<boolean>
+  judge: (meter: Meter) => Promise<Verdict>
+}
+
+/** Only the four fields named here reach the model. */
+export function jobFor({ title, description, team, language }: Case, config: Config, model: Model): Job {
+  const settings = settingsFor(withReporterLanguage(config, language))
+  const issue = draftIssue({ summary: title, description, team }, settings.bot)
+  const conversation = understand(issue, NO_MEMORY, settings)
+  const material = { ...NO_MATERIAL, unread: [...new Set(missingEmbeds(conversation))] }
+  const prompt = triagePrompt(conversation, material)
+  return {
+    request: model.request(prompt),
+    fits: () => model.fits(prompt),
+    async judge(meter) {
+      const { obstacle, points } = await judge(conversation, material, model, { meter })
+      return { feasible: obstacle === null, questions: points.map(({ question, risk }) => ({ question, risk })) }
+    },
+  }
+}
+
+/** The reporter is no member, and so has the default language. Members keep the one that they had. */
+function withReporterLanguage(config: Config, language = config.language): Config {
+  const members = Object.entries(config.members).map(([login, one]) => [login, { language: config.language, ...one }])
+  return { ...config, language, members: Object.fromEntries(members) }
+}
