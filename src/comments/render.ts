@@ -1,5 +1,5 @@
 import type { BlockContent, PhrasingContent } from 'mdast'
-import type { Blocked, Notice, Post, Question, Ready } from '../triage/posts.ts'
+import type { Blocked, Notice, Post, Question, Ready, RunNotice } from '../triage/posts.ts'
 import { assumptionOf } from '../triage/verdicts.ts'
 import { type Say, speaker } from './catalogue.ts'
 import { bold, code, italic, line, list, mention, paragraph, plain, quotation, toText, words } from './markdown.ts'
@@ -95,6 +95,7 @@ function blocked({ reason, lead, detail, unread }: Blocked, say: Say): BlockCont
 }
 
 function notice(post: Notice, say: Say): BlockContent[] {
+  if ('branch' in post) return runNotice(post, say)
   if (post.about === 'failed') return [paragraph(say('failed', { person: mention(post.lead) }))]
   if (post.about === 'record')
     return [quotation(words(post.question.question)), paragraph(stateLine(post.question, say))]
@@ -102,4 +103,13 @@ function notice(post: Notice, say: Say): BlockContent[] {
   if (post.about !== 'escalation') return [paragraph(say(post.about, { ...about, person: mention(post.addressee) }))]
   const people = { person: mention(post.lead), addressee: words(post.addressee) }
   return [paragraph(say('escalation', { ...about, ...people })), paragraph(say('escalationNext'))]
+}
+
+function runNotice(post: RunNotice, say: Say): BlockContent[] {
+  const run = { agent: words(post.agent), branch: code(post.branch) }
+  if (post.about === 'claimed') return [paragraph(say('claimed', run))]
+  const opening = paragraph(say(post.about, { ...run, person: post.reporter ? mention(post.reporter) : plain('⚠') }))
+  if (post.about === 'stopped') return [opening, quotation(words(post.blocker)), paragraph(say('stoppedNext'))]
+  if (post.checks.length === 0) return [opening, paragraph(say('unverified'))]
+  return [opening, paragraph(say('checksPassed')), list(post.checks.map(code))]
 }

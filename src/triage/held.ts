@@ -43,7 +43,7 @@ export const oneOpenEach = (conversation: Conversation): Conversation =>
     return question.state === 'open' ? question : { ...question, state: 'open', round: question.round + 1 }
   })
 
-function countedQuestions(conversation: Conversation): number {
+export function countedQuestions(conversation: Conversation): number {
   const restart = lastCommand(conversation, 'recheck')?.comment.created ?? -1
   return conversation.questions.filter(({ number }) => (conversation.askedAt.get(number) ?? Infinity) > restart).length
 }

@@ -44,6 +44,8 @@ const Question = Point.extend({
    */
   state: z.enum(['open', 'queued', 'decided', 'replaced', 'moot', 'overruled', 'deleted']),
   decision: Decision.nullable(),
+  /** For a question that an agent raised: its words in the plan, before they were translated. */
+  origin: text.optional(),
 })
 
 /** What a judgement saw. */
@@ -113,6 +115,9 @@ const Superseded = z.object({ kind: z.literal('superseded'), ...verdict, was: z.
 
 const notice = { kind: z.literal('notice'), key: text, language: text }
 const aboutQuestion = { ...notice, number: z.number(), question: text, addressee: text }
+const aboutRun = { ...notice, agent: text, branch: text }
+/** `verdict` names the `ready` comment and the `recheck` that the run worked to. */
+const aboutEnd = { ...aboutRun, reporter: text.nullable(), verdict: text }
 
 const Notice = z.discriminatedUnion('about', [
   z.object({ ...aboutQuestion, about: z.literal('reminder') }),
@@ -121,6 +126,10 @@ const Notice = z.discriminatedUnion('about', [
   z.object({ ...notice, about: z.literal('failed'), lead: text }),
   /** The state of a question that an agent posted under its own login, whose comment the bot may not edit. */
   z.object({ ...notice, about: z.literal('record'), question: Question }),
+  /** `worker` names a checkout. */
+  z.object({ ...aboutRun, about: z.literal('claimed'), run: z.number(), worker: text }),
+  z.object({ ...aboutEnd, about: z.literal('finished'), checks: texts }),
+  z.object({ ...aboutEnd, about: z.literal('stopped'), blocker: text }),
 ])
 
 export const Post = z.discriminatedUnion('kind', [Question, Ready, Blocked, Superseded, Notice])
@@ -148,6 +157,7 @@ export type Ready = z.infer<typeof Ready>
 export type Blocked = z.infer<typeof Blocked>
 export type Superseded = z.infer<typeof Superseded>
 export type Notice = z.infer<typeof Notice>
+export type RunNotice = Extract<Notice, { branch: string }>
 export type Memory = z.infer<typeof Memory>
 
 export const NO_MEMORY: Memory = { judgement: null, questions: [], notices: {}, overrule: null, waived: [] }
