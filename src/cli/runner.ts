@@ -12,12 +12,11 @@ export interface AgentOptions {
   agent?: string
 }
 
-export interface Wiring {
+export interface Wiring extends Pick<Runner, 'model' | 'say'> {
   config: Config
   secrets: Secrets
   /** The agent is looked up only now, since `plan` needs none. */
   runner: () => Runner & { name: string }
-  model: Runner['model']
 }
 
 export const EXIT_OF: Record<Outcome['end'], ExitCode> = {
@@ -28,15 +27,19 @@ export const EXIT_OF: Record<Outcome['end'], ExitCode> = {
 }
 
 /** Builds what `plan`, `run`, `run-all` and `work` share. */
+export function wire(config: Config, secrets: Secrets, agent?: string, print = console.log): Wiring {
+  const model = createModel(config.model, secrets)
+  const say = (line: string) => print(plain(secrets.redact(line)))
+  const runner = () => ({ ...agentOf(config, agent), model, env: process.env, redact: secrets.redact, say })
+  return { config, secrets, model, say, runner }
+}
+
 export async function withWiring(options: AgentOptions, use: (wiring: Wiring) => Promise<ExitCode>): Promise<ExitCode> {
   const config = loadConfig(options.config)
   if (options.agent) agentOf(config, options.agent)
   const secrets = await openSecrets(config, process.env)
   try {
-    const model = createModel(config.model, secrets)
-    const say = (line: string) => console.log(plain(secrets.redact(line)))
-    const runner = () => ({ ...agentOf(config, options.agent), model, env: process.env, redact: secrets.redact, say })
-    return await use({ config, secrets, model, runner })
+    return await use(wire(config, secrets, options.agent))
   } finally {
     secrets.close()
   }
@@ -49,10 +52,8 @@ function agentOf(config: Config, given: string | undefined): { name: string; age
   const agents =
     listed.length || given ? listed : Object.entries(configSchema.parse({ agents: { llm: {} } }).agents ?? {})
   const [found, ...others] = agents.filter(([name]) => !given || name.toLowerCase() === given.toLowerCase())
-  if (!found)
-    throw new UsageError(
-      `The config has no agent named ${given}. ${names ? `It has ${names}.` : 'Add one under "agents".'}`,
-    )
+  const advice = names ? `It has ${names}.` : 'Add one under "agents".'
+  if (!found) throw new UsageError(`The config has no agent named ${given}. ${advice}`)
   if (others.length) throw new UsageError(`Name an agent with --agent: one of ${names}.`)
   return { name: found[0], agent: found[1] }
 }

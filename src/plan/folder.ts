@@ -9,7 +9,13 @@ import { type PlanFile, parsePlanFile } from './plan-file.ts'
 import { parseTaskFile, type TaskFile } from './task-file.ts'
 
 export const PLANS = '.codex/tasks'
-export const FILES = { tasks: 'TASK.md', plan: 'PLAN.md', partial: 'plan.json', log: 'execution_log.json' } as const
+export const FILES = {
+  tasks: 'TASK.md',
+  plan: 'PLAN.md',
+  partial: 'plan.json',
+  request: 'request.md',
+  log: 'execution_log.json',
+} as const
 
 export interface Plan extends TaskFile, PlanFile {
   partial: PartialPlan | undefined
@@ -25,7 +31,18 @@ export const isWithin = (folder: string, path: string): boolean => `${path}/`.st
 export function planFolder(root: string, slug: string) {
   const active = `${PLANS}/active/${slug}`
   const completed = `${PLANS}/completed/${slug}`
-  const path = (name = '') => join(root, active, name)
+  const isActive = () => existsSync(join(root, active))
+  const isCompleted = () => !isActive() && existsSync(join(root, completed))
+  /** Where a file of the plan is now. */
+  const path = (name = '') => join(root, isCompleted() ? completed : active, name)
+  /** Whether a path from the root belongs to this plan, or to an earlier one of its name. */
+  const holds = (file: string) =>
+    [active, completed].includes(
+      file
+        .split('/', 4)
+        .join('/')
+        .replace(/(?<=completed\/.+)\.\d+$/, ''),
+    )
 
   function read(): Plan {
     const [tasks, plan, partial] = [path(FILES.tasks), path(FILES.plan), path(FILES.partial)]
@@ -48,7 +65,7 @@ export function planFolder(root: string, slug: string) {
     const draft = join(root, PLANS, 'active', `.${slug}.new`)
     rmSync(draft, { recursive: true, force: true })
     for (const [name, text] of Object.entries(files)) writeWhole(join(draft, name), text)
-    renameSync(draft, path())
+    renameSync(draft, join(root, active))
   }
 
   /** Moves the plan to `completed/`. An earlier plan of that name is kept, under a number. */
@@ -60,12 +77,10 @@ export function planFolder(root: string, slug: string) {
         target,
         freeName((n) => `${target}.${n}`),
       )
-    renameSync(path(), target)
+    renameSync(join(root, active), target)
   }
 
-  const isActive = () => existsSync(path())
-  const isCompleted = () => !isActive() && existsSync(join(root, completed))
-  return { slug, active, completed, path, isActive, isCompleted, read, edit, create, complete }
+  return { root, slug, active, completed, path, holds, isActive, isCompleted, read, edit, create, complete }
 }
 
 export function freeName(nameOf: (count: number) => string): string {

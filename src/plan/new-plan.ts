@@ -20,6 +20,8 @@ export interface Draft {
   notToDo: string[]
   decisions: DecisionDraft[]
   steps: Step[]
+  /** Attachments that the planner could not read. */
+  unread?: string[]
 }
 
 const TITLE_LENGTH = 80
@@ -27,7 +29,7 @@ const TITLE_LENGTH = 80
 export const today = (): string => new Date().toISOString().slice(0, 10)
 
 const inBackticks = (glob: string) => `\`${glob}\``
-const quoted = (text: string) => text.trim().replace(/^/gm, '> ')
+export const quoted = (text: string) => text.trim().replace(/^/gm, '> ')
 
 /** The two files of a new plan, by name. */
 export function renderPlan(draft: Draft): Record<string, string> {
@@ -36,6 +38,7 @@ export function renderPlan(draft: Draft): Record<string, string> {
     today: today(),
     goal: escapeInline(draft.goal),
     acceptance: draft.acceptance.map(escapeInline),
+    unread: escapeInline(draft.unread?.join(', ') ?? ''),
     request: draft.request.trim() && quoted(draft.request),
     scope: draft.scope.map(inBackticks).join(', ') || 'the whole repository',
     outOfScope:

@@ -114,6 +114,9 @@ export const stepLines = (number: number, { title, detail }: Step): string[] => 
 export const withStep = (number: number, step: Step) => (page: Page) =>
   splice(page, endOfText(page, section(page, 'steps')), 0, '', ...stepLines(number, step))
 
+export const withRules = (text: string) => (page: Page) =>
+  splice(page, endOfText(page, section(page, 'rules')), 0, '', text)
+
 export const withDecision = (draft: DecisionDraft) => (page: Page) =>
   addDecision(page, section(page, 'decisions'), draft)
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Model } from '../model/client.ts'
-import type { Part } from '../model/prompt.ts'
+import type { Part, Prompt } from '../model/prompt.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
 import { ask } from './ask.ts'
 import { type AuthorList, listsIn, withoutLists } from './author-lists.ts'
@@ -14,7 +14,7 @@ import { oneLine } from './text.ts'
 export interface Request {
   title: string
   description: string
-  /** The rest of an issue: its discussion, files and images. */
+  /** An issue as triage shows it, with its discussion, files and images. It stands in place of the description. */
   context: Part[]
   /** What triage has settled or is still asking. */
   decisions: DecisionDraft[]
@@ -36,17 +36,22 @@ const planReply = z.object({
 const isGlob = (text: string) => glob.safeParse(text).success
 const hasText = (text: string) => text.trim() !== ''
 
+export const planPrompt = (request: Request, files: string[]): Prompt<z.output<typeof planReply>> => ({
+  name: 'plan',
+  system: renderPrompt('plan'),
+  content: [
+    ...request.context,
+    renderPrompt('plan-request', requestValues(request, listsIn(request.description), files)),
+  ],
+  schema: planReply,
+  faults: ({ scope, outOfScope }) =>
+    [...scope, ...outOfScope].filter((text) => !isGlob(text)).map((text) => `${JSON.stringify(text)} is not a glob.`),
+})
+
 /** The model says which lists are steps, and code copies them, so that it cannot reword them. */
 export async function draftPlan(model: Model, request: Request, files: string[]): Promise<Draft> {
   const lists = listsIn(request.description)
-  const reply = await ask(model, {
-    name: 'plan',
-    system: renderPrompt('plan'),
-    content: [renderPrompt('plan-request', requestValues(request, lists, files)), ...request.context],
-    schema: planReply,
-    faults: ({ scope, outOfScope }) =>
-      [...scope, ...outOfScope].filter((text) => !isGlob(text)).map((text) => `${JSON.stringify(text)} is not a glob.`),
-  })
+  const reply = await ask(model, planPrompt(request, files))
   const given = lists.filter((list, at) => reply.stepLists?.includes(at + 1) ?? list.looksLikeSteps)
   const own = given.flatMap(({ items }) => items.map((item) => stepOf(item)))
   const added = reply.tasks

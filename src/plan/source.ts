@@ -3,12 +3,12 @@ import { extname, join, parse } from 'node:path'
 import { UsageError } from '../errors.ts'
 import { readText } from '../files.ts'
 import type { Model } from '../model/client.ts'
+import { ISSUE_ID } from '../youtrack/ids.ts'
 import { FILES, PLANS, type PlanFolder } from './folder.ts'
 import { draftOfPartial, renderPlan } from './new-plan.ts'
 import { readPartialPlan } from './partial.ts'
 import { draftPlan, type Request } from './planner.ts'
 
-const ISSUE_ID = /^[\p{L}\p{N}_]+-\d+$/u
 const EXTENSIONS: Record<string, 'partial' | 'markdown'> = {
   '.json': 'partial',
   '.md': 'markdown',
@@ -16,7 +16,7 @@ const EXTENSIONS: Record<string, 'partial' | 'markdown'> = {
   '.txt': 'markdown',
 }
 /** The name under which a plan's folder keeps the file that it was made from. */
-const COPIES = { partial: FILES.partial, markdown: 'request.md' }
+const COPIES = { partial: FILES.partial, markdown: FILES.request }
 
 export interface FileSource {
   kind: 'partial' | 'markdown'
@@ -61,10 +61,9 @@ function requestIn({ file, slug }: FileSource, text: string): Request {
 }
 
 /** Two tasks may both be saved as task.md, and the second must not pass for done because the first is. */
-export function requireSameSource(root: string, folder: PlanFolder, { kind, file }: FileSource): void {
-  const place = join(root, folder.isActive() ? folder.active : folder.completed)
-  const copy = join(place, COPIES[kind])
+export function requireSameSource(folder: PlanFolder, { kind, file }: FileSource): void {
+  const copy = folder.path(COPIES[kind])
   if (existsSync(copy) && readText(copy).trim() === readText(file).trim()) return
   const remedy = `Rename the file to start a new plan, or go on with that one by its name, ${folder.slug}.`
-  throw new UsageError(`${place} was not made from ${file} as it is now. ${remedy}`)
+  throw new UsageError(`${folder.path()} was not made from ${file} as it is now. ${remedy}`)
 }

@@ -4,7 +4,6 @@ import {
   fieldsIn,
   findSection,
   HEADING,
-  indentOf,
   itemAt,
   type Page,
   readPage,

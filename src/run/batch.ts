@@ -53,7 +53,7 @@ export async function tryPlan(runner: Runner, entry: Entry, out: string): Promis
     throw error
   })
   const ms = performance.now() - started
-  const log = join(repository.root, outcome.end === 'done' ? folder.completed : folder.active, FILES.log)
+  const log = folder.path(FILES.log)
   const steps = existsSync(log) ? readLogFile(log).steps : []
   const generated = steps.slice(partial.initial_steps.length).map(({ description }) => description)
   return { slug, partial, outcome, generated, ms, dir }

@@ -99,8 +99,8 @@ export async function openRepository(dir: string, env: NodeJS.ProcessEnv) {
     changedBetween: async (from: string, to: string) =>
       entries(await git(['diff', '--name-only', '--no-renames', '--ignore-submodules=none', '-z', from, to, '--'])),
     has: (revision: string) => succeeds(['rev-parse', '--verify', '--quiet', `${revision}^{commit}`]),
+    isMerged: (branch: string) => succeeds(['merge-base', '--is-ancestor', branch, 'HEAD']),
     switchTo: (...args: string[]) => git(['switch', '--quiet', '--no-guess', '--no-overwrite-ignore', ...args]),
-    git,
   }
 }
 

@@ -18,9 +18,12 @@ export interface Hooks {
   afterTask?: (task: Task, plan: Plan) => Promise<void>
 }
 
+/** Undoes what an executor did to the plan before the runner was killed. It must come before any other edit. */
+export const recoverPlan = (run: Run): void => void keepQuestions(run, run.guard.recover())
+
 /** Carries out a plan from wherever its files say that it stands. */
 export async function runPlan(run: Run, hooks: Hooks = {}): Promise<Outcome> {
-  keepQuestions(run, run.guard.recover())
+  recoverPlan(run)
   const plan = run.folder.read()
   const open = plan.decisions.filter(isOpen)
   if (open.length) return { end: 'waiting', open }
@@ -97,8 +100,8 @@ async function loop(run: Run, base: string, { mayStart, afterTask }: Hooks): Pro
 
 const isSettled = ({ tasks, decisions }: Plan) => tasks.every(({ done }) => done) && !decisions.some(isOpen)
 
-/** What the checks said before the run was last stopped, to pass on. */
-function lastChecksOf({ folder }: Run, plan: Plan): Check[] {
+/** What the checks said before the run was last stopped. */
+export function lastChecksOf({ folder }: Run, plan: Plan): Check[] {
   return (readLog(folder, plan).steps.at(-1)?.checks ?? []).map((check) => ({ ...check, cannotRun: false }))
 }
 

@@ -20,8 +20,10 @@ export interface Reclaimed {
 /** Keeps an executor from ticking tasks, deciding, widening the scope or changing the checks. */
 export function guardOf(folder: PlanFolder, tree: Tree) {
   const saved = join(dirname(tree.pulse), 'before-task.json')
+  // Always the active folder, even if the executor has moved it.
+  const pathOf = (name = '') => join(folder.root, folder.active, name)
   const contentOf = (name: string) =>
-    lstatSync(folder.path(name), { throwIfNoEntry: false })?.isFile() ? readFileSync(folder.path(name), 'base64') : null
+    lstatSync(pathOf(name), { throwIfNoEntry: false })?.isFile() ? readFileSync(pathOf(name), 'base64') : null
 
   /** Call before the executor starts, and call the result once it has ended. */
   function watch(): () => Reclaimed {
@@ -34,7 +36,7 @@ export function guardOf(folder: PlanFolder, tree: Tree) {
   function recover(): Reclaimed {
     const lastAlive = tree.lastAlive()
     const snapshot = existsSync(saved) ? readJson(saved, snapshotSchema) : {}
-    return restore(snapshot, (name) => changedAt(folder.path(name)) <= lastAlive)
+    return restore(snapshot, (name) => changedAt(pathOf(name)) <= lastAlive)
   }
 
   function restore(snapshot: Snapshot, isExecutors: (name: string) => boolean): Reclaimed {
@@ -44,8 +46,8 @@ export function guardOf(folder: PlanFolder, tree: Tree) {
       if (found === before || !isExecutors(name)) continue
       if (found !== null) reclaimed.copies.push(keepCopy(name, Buffer.from(found, 'base64')))
       if (found !== null && name === FILES.plan) reclaimed.plan = decodeText(Buffer.from(found, 'base64'))
-      if (found === null || before === null) rmSync(folder.path(name), { recursive: true, force: true })
-      if (before !== null) writeWhole(folder.path(name), Buffer.from(before, 'base64'))
+      if (found === null || before === null) rmSync(pathOf(name), { recursive: true, force: true })
+      if (before !== null) writeWhole(pathOf(name), Buffer.from(before, 'base64'))
     }
     rmSync(saved, { force: true })
     return reclaimed
@@ -53,9 +55,9 @@ export function guardOf(folder: PlanFolder, tree: Tree) {
 
   function keepCopy(file: string, content: Buffer): string {
     const { name, ext } = parse(file)
-    const copy = freeName((count) => folder.path(`set-aside/${name}.${count}${ext}`))
+    const copy = freeName((count) => pathOf(`set-aside/${name}.${count}${ext}`))
     writeWhole(copy, content)
-    return relative(folder.path(), copy)
+    return relative(pathOf(), copy)
   }
 
   return { watch, recover }

@@ -5,12 +5,12 @@ import { oneLine } from '../plan/text.ts'
 import type { Check } from './checks.ts'
 import type { Outcome } from './run.ts'
 
-const checkLines = (checks: Check[]) =>
+export const checkLines = (checks: Pick<Check, 'command' | 'passed'>[]) =>
   checks.map(
     ({ passed, command }) => `  ${passed ? colors.green('passed') : colors.red('failed')}  ${oneLine(command)}`,
   )
 
-export const openLines = (open: Decision[]): string[] =>
+const openLines = (open: Decision[]): string[] =>
   open.map((row) => `  ${decisionId(row)}  ${oneLine(row.question)}${row.options && `  (${oneLine(row.options)})`}`)
 
 /** How a run ended, and what a person does next. */

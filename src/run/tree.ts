@@ -16,6 +16,9 @@ export type Tree = ReturnType<typeof treeOf>
 export const nameSome = (paths: string[]): string =>
   paths.slice(0, MOST_NAMED).join(', ') + (paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '')
 
+export const uncommittedError = ({ root }: Repository, paths: string[]) =>
+  new UsageError(`${root} has uncommitted changes: ${nameSome(paths)}. Commit or stash them first.`)
+
 /** When a file last changed. A deleted one has only its folder to tell. */
 export function changedAt(file: string): number {
   try {
@@ -49,10 +52,7 @@ export function treeOf(repository: Repository, slug: string) {
 
   function requireClean(status: Status): void {
     const paths = uncommitted(status)
-    if (paths.length)
-      throw new UsageError(
-        `${repository.root} has uncommitted changes: ${nameSome(paths)}. Commit or stash them first.`,
-      )
+    if (paths.length) throw uncommittedError(repository, paths)
     const present = new Set(pathsOf(status.changes))
     for (const path of byChecks.keys()) if (!present.has(path)) byChecks.delete(path)
     save()

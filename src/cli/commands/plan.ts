@@ -5,6 +5,7 @@ import { planFile, type Source, sourceOf } from '../../plan/source.ts'
 import { taskLabel } from '../../plan/task-file.ts'
 import { openRepository, type Repository } from '../../run/git.ts'
 import { describeOutcome } from '../../run/report.ts'
+import { branchOf, hasBranch } from '../../work/branch.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { type AgentOptions, type Wiring, withWiring } from '../runner.ts'
 
@@ -12,9 +13,10 @@ export const run = (given: string, options: AgentOptions & { dir: string }): Pro
   withWiring(options, async (wiring) => {
     const repository = await openRepository(options.dir, process.env)
     const folder = await write(sourceOf(repository.root, given), repository, wiring)
+    if (!folder) return EXIT.waiting
     const { tasks, decisions } = folder.read()
     const open = decisions.filter(isOpen)
-    console.log([`Wrote ${folder.active}:`, ...tasks.slice(1).map((task) => `  ${taskLabel(task)}`)].join('\n'))
+    wiring.say([`Wrote ${folder.active}:`, ...tasks.slice(1).map((task) => `  ${taskLabel(task)}`)].join('\n'))
     console.log(
       open.length
         ? describeOutcome({ end: 'waiting', open }, folder)
@@ -23,16 +25,35 @@ export const run = (given: string, options: AgentOptions & { dir: string }): Pro
     return open.length ? EXIT.waiting : EXIT.done
   })
 
-async function write(source: Source, repository: Repository, wiring: Wiring): Promise<PlanFolder> {
-  if (source.kind === 'issue') throw new UsageError('TODO')
+async function write(source: Source, repository: Repository, wiring: Wiring): Promise<PlanFolder | undefined> {
+  if (source.kind === 'issue') return writeForIssue(source.id, repository, wiring)
   const folder = newFolder(repository, source.slug)
   if (source.kind !== 'plan') await planFile(folder, source, wiring.model, repository.files)
+  return folder
+}
+
+async function writeForIssue(id: string, repository: Repository, wiring: Wiring): Promise<PlanFolder | undefined> {
+  // The tracker's libraries take a while to load, and a file needs none of them.
+  const [{ openTracker }, { lookAt }, { planIssue, slugOf }] = await Promise.all([
+    import('../worker.ts'),
+    import('../../work/worker.ts'),
+    import('../../work/issue-plan.ts'),
+  ])
+  const tracker = await openTracker(wiring)
+  const look = await lookAt(tracker, id)
+  const { issue } = look.conversation
+  const folder = newFolder(repository, slugOf(issue))
+  if (await hasBranch(repository, folder.slug)) {
+    throw new UsageError(`${issue.key} has a plan already, on the branch ${branchOf(folder.slug)}.`)
+  }
+  if (!look.ready) wiring.say(`${issue.key} is not ready. ${look.reason}`)
+  if (look.status === 'blocked') return undefined
+  await planIssue({ ...tracker, model: wiring.model, repository }, look, folder)
   return folder
 }
 
 function newFolder({ root }: Repository, slug: string): PlanFolder {
   const folder = planFolder(root, slug)
   if (!folder.isActive() && !folder.isCompleted()) return folder
-  const place = folder.isActive() ? folder.active : folder.completed
-  throw new UsageError(`${place} exists, and is left as it is. To plan anew, move or delete that folder.`)
+  throw new UsageError(`${folder.path()} exists, and is left as it is. To plan anew, move or delete that folder.`)
 }

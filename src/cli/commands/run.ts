@@ -1,13 +1,13 @@
-import { UsageError } from '../../errors.ts'
 import { planFolder } from '../../plan/folder.ts'
-import { planFile, requireSameSource, sourceOf } from '../../plan/source.ts'
-import { openRepository } from '../../run/git.ts'
+import { planFile, requireSameSource, type Source, sourceOf } from '../../plan/source.ts'
+import { openRepository, type Repository } from '../../run/git.ts'
 import { withLock } from '../../run/lock.ts'
-import { runPlan } from '../../run/loop.ts'
+import { recoverPlan, runPlan } from '../../run/loop.ts'
 import { describeOutcome } from '../../run/report.ts'
-import { openRun } from '../../run/run.ts'
+import { openRun, type Runner } from '../../run/run.ts'
+import { hasBranch } from '../../work/branch.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
-import { type AgentOptions, EXIT_OF, withWiring } from '../runner.ts'
+import { type AgentOptions, EXIT_OF, type Wiring, withWiring } from '../runner.ts'
 
 export const run = (given: string, options: AgentOptions & { dir: string; step?: boolean }): Promise<ExitCode> =>
   withWiring(options, async (wiring) => {
@@ -15,20 +15,43 @@ export const run = (given: string, options: AgentOptions & { dir: string; step?:
     const repository = await openRepository(options.dir, process.env)
     return withLock(repository, async () => {
       const source = sourceOf(repository.root, given)
-      if (source.kind === 'issue') throw new UsageError('TODO')
-      const folder = planFolder(repository.root, source.slug)
-      if (source.kind !== 'plan') {
-        if (folder.isActive() || folder.isCompleted()) requireSameSource(repository.root, folder, source)
-        else await planFile(folder, source, runner.model, repository.files)
-      }
-      if (folder.isCompleted()) {
-        console.log(`This plan is finished already: see ${folder.completed}.`)
-        return EXIT.done
-      }
-      const outcome = await runPlan(openRun(runner, repository, folder), {
-        mayStart: (done) => !options.step || done === 0,
-      })
-      console.log(describeOutcome(outcome, folder))
-      return EXIT_OF[outcome.end]
+      // A plan that has a branch of its own was claimed, and its issue must hear how it ends.
+      const isClaimed = source.kind === 'plan' && (await hasBranch(repository, source.slug))
+      if (source.kind === 'issue' || isClaimed) return runIssue(given, repository, wiring, options.step)
+      return runHere(source, repository, runner, options.step)
     })
   })
+
+async function runIssue(id: string, repository: Repository, wiring: Wiring, step = false): Promise<ExitCode> {
+  // The tracker's libraries take a while to load, and a file needs none of them.
+  const [{ openWorker }, { workIssue }] = await Promise.all([
+    import('../worker.ts'),
+    import('../../work/work-issue.ts'),
+  ])
+  const { end, report } = await workIssue(await openWorker(wiring, repository), id, { step })
+  wiring.say(report)
+  return EXIT_OF[end]
+}
+
+async function runHere(
+  source: Exclude<Source, { kind: 'issue' }>,
+  repository: Repository,
+  runner: Runner,
+  step = false,
+) {
+  const folder = planFolder(repository.root, source.slug)
+  const opened = openRun(runner, repository, folder)
+  // An executor may have moved the folder just before a kill.
+  recoverPlan(opened)
+  if (source.kind !== 'plan') {
+    if (folder.isActive() || folder.isCompleted()) requireSameSource(folder, source)
+    else await planFile(folder, source, runner.model, repository.files)
+  }
+  if (folder.isCompleted()) {
+    console.log(`This plan is finished already: see ${folder.completed}.`)
+    return EXIT.done
+  }
+  const outcome = await runPlan(opened, { mayStart: (done) => !step || done === 0 })
+  console.log(describeOutcome(outcome, folder))
+  return EXIT_OF[outcome.end]
+}

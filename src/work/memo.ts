@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { writeWhole } from '../plan/folder.ts'
+import { readJson } from '../plan/json-file.ts'
+import type { Repository } from '../run/git.ts'
+import { Post } from '../triage/posts.ts'
+
+const memoSchema = z.object({
+  /** Names this checkout in claims, so that it knows its own after a restart. */
+  id: z.string(),
+  /** While it is on an issue's branch: where it came from, as arguments for `git switch`. */
+  away: z.object({ slug: z.string(), home: z.array(z.string()) }).optional(),
+  /** By the id of the claim's comment: the runs that have a plan, and the closing comments of those that ended. */
+  planned: z.array(z.string()),
+  endings: z.record(z.string(), Post),
+})
+
+type Memo = z.output<typeof memoSchema>
+
+const fileOf = ({ privateDir }: Repository) => join(privateDir, 'worker.json')
+
+/** What a worker must still know after a kill, and the tracker cannot tell it. */
+export function readMemo(repository: Repository): Memo {
+  const file = fileOf(repository)
+  if (!existsSync(file)) writeWhole(file, JSON.stringify({ id: randomUUID(), planned: [], endings: {} }))
+  return readJson(file, memoSchema)
+}
+
+export function changeMemo(repository: Repository, change: (memo: Memo) => Partial<Memo>): void {
+  const memo = readMemo(repository)
+  writeWhole(fileOf(repository), JSON.stringify({ ...memo, ...change(memo) }))
+}
