@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { parse } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { messageOf, UsageError } from './errors.ts'
@@ -17,3 +18,11 @@ export function readText(path: string): string {
 
 /** The path of a file that ships in the package, such as a prompt. */
 export const packageFile = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url))
+
+/** A task written as Markdown. Its first heading is the title, or else the file's name is. */
+export function readTaskFile(path: string): { title: string; description: string } {
+  const text = readText(path)
+  if (!text.trim()) throw new UsageError(`${path} is empty. Describe the work in it.`)
+  const [heading = '', title = parse(path).name] = /^\s*# +(.*\S)/.exec(text) ?? []
+  return { title, description: text.slice(heading.length).trim() }
+}

@@ -49,7 +49,8 @@ function toAnswer(conversation: Conversation, said: Reply['answers'][number], to
   if (!question || !said.evidence || !finding) return undefined
   const option = said.status === 'answered' ? optionOf(question.options, said.option) : null
   const text = said.decision?.trim() || (option && question.options[option - 1]) || ''
-  const decision = { ...finding, text, option, evidence: said.evidence, byNumber: false }
+  const answeredAt = finding.source ? finding.mark.at : conversation.issue.updated
+  const decision = { ...finding, answeredAt, text, option, evidence: said.evidence, byNumber: false }
   const answer = (state: Answer['state']) => ({ question: question.number, state, decision })
 
   if (said.status === 'answered') return text && text !== question.decision?.text ? answer('decided') : undefined

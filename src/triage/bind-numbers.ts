@@ -70,6 +70,7 @@ export function bindNumbers(conversation: Conversation): Conversation {
       evidence: String(option),
       source: sourceOf(reply),
       mark: { at: reply.updated, body },
+      answeredAt: reply.updated,
       byNumber: true,
     }
     return { ...question, state: 'decided', decision }

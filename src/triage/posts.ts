@@ -26,6 +26,7 @@ const Decision = z.object({
   source: z.object({ id: text, hash: text }).nullable(),
   /** Only what people write after this can correct it. */
   mark: Mark,
+  answeredAt: z.number(),
   byNumber: z.boolean(),
 })
 

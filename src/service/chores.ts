@@ -1,0 +1,37 @@
+import ms from 'ms'
+import { messageOf } from '../errors.ts'
+import type { Context } from './context.ts'
+import { sweep, wakeAll } from './sweep.ts'
+
+const TIDY_EVERY_MS = ms('5m')
+const KEEP_UNKNOWN_IDS_MS = ms('10m')
+
+/** Starts what the service does unasked, and returns the way to stop it. */
+export async function startChores(context: Context): Promise<() => void> {
+  const { config, store, alerts, log } = context
+  await store.clocks.start('firstRun')
+  await store.clocks.start('sweptUntil')
+  // A restart may have brought a new config.
+  await wakeAll(store, await store.issues.withStatus('failed', 'blocked'))
+
+  const timers = new Map<string, NodeJS.Timeout>()
+  let stopped = false
+  async function repeat(name: string, everyMs: number, chore: () => Promise<void>): Promise<void> {
+    await chore().catch((error) => stopped || log.error(`The ${name} failed: ${messageOf(error)}`))
+    if (!stopped) timers.set(name, setTimeout(repeat, everyMs, name, everyMs, chore))
+  }
+
+  const sweepMs = config.timing.sweep
+  if (sweepMs !== null) void repeat('sweep', sweepMs, () => sweep(context, sweepMs))
+  void repeat('clean-up', TIDY_EVERY_MS, async () => {
+    const keepFrom = Date.now() - config.keepDays * ms('1d')
+    await store.runs.prune(keepFrom)
+    await store.ledger.prune(keepFrom)
+    await store.issues.pruneUnknown(Date.now() - KEEP_UNKNOWN_IDS_MS)
+    await alerts.sendUnsent()
+  })
+  return () => {
+    stopped = true
+    for (const timer of timers.values()) clearTimeout(timer)
+  }
+}

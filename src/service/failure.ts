@@ -1,0 +1,51 @@
+import ms from 'ms'
+import type { Fault } from '../errors.ts'
+import type { Failure, IssueRecord } from '../store/issues.ts'
+
+/** A fault that has outlasted this many tries, about half a minute, is no longer passing. */
+const PASSING_TRIES = 5
+const FIRST_WAIT_MS = { passing: ms('1500ms'), lasting: ms('5s'), billed: ms('5m') }
+const LONGEST_WAIT_MS = { passing: ms('5m'), lasting: ms('5m'), billed: ms('2h') }
+const LONGEST_RETRY_AFTER_MS = ms('1d')
+
+function waitAfter(fault: Fault, earlierTries: number): number | null {
+  const asked = fault.retryAfterMs && Math.min(fault.retryAfterMs, LONGEST_RETRY_AFTER_MS)
+  if (fault.blame === 'issue' && !fault.passing) return asked ?? null
+  // The model answered, but not usably: each further try costs money.
+  const billed = fault.blame === 'model' && fault.status === undefined
+  const kind = fault.passing ? 'passing' : billed ? 'billed' : 'lasting'
+  const backOff = Math.min(FIRST_WAIT_MS[kind] * 2 ** earlierTries, LONGEST_WAIT_MS[kind])
+  // Jitter keeps the issues of one outage from all coming back at once.
+  return Math.max(asked ?? 0, backOff * (1 - Math.random() / 4))
+}
+
+/** Issues with the same cause share one alert. */
+const causeOf = ({ blame, passing, status }: Fault, id: string) =>
+  blame === 'issue' ? `issue:${id}` : `${blame}:${passing ? 'down' : (status ?? 'other')}`
+
+/** How a record reads after one more fault. `about` names the model call that failed, if it was one. */
+export function afterFault(
+  record: IssueRecord,
+  fault: Fault,
+  about: string | null,
+): Pick<IssueRecord, 'failure' | 'alert'> {
+  const { since = Date.now(), attempts = 0 } = record.failure ?? {}
+  const waitMs = waitAfter(fault, attempts)
+  const failure: Failure = {
+    message: fault.message,
+    since,
+    attempts: attempts + 1,
+    retryAt: waitMs === null ? null : Date.now() + waitMs,
+    // A server that says when to come back means it for any request.
+    about: fault.passing && fault.retryAfterMs ? null : about,
+  }
+  // A hiccup on an issue that is failed already is no new cause.
+  if (fault.passing && record.alert) return { failure, alert: record.alert }
+  return { failure, alert: fault.passing && failure.attempts < PASSING_TRIES ? null : causeOf(fault, record.id) }
+}
+
+/** Whether the last fault still forbids this model call. Our own `failed` tag sends a webhook, which must not retry. */
+export function holdsBack(failure: Failure | null, about: string): boolean {
+  if (!failure || (failure.retryAt !== null && failure.retryAt <= Date.now())) return false
+  return failure.about === null || failure.about === about
+}

@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Fault } from '../errors.ts'
+import { basisOf, type Conversation, fingerprintOf } from '../triage/conversation.ts'
+import { decide, type Outcome, type Status, understand } from '../triage/decide.ts'
+import type { Issue } from '../triage/issue.ts'
+import { isUndecided } from '../triage/posts.ts'
+import { remember } from '../triage/recall.ts'
+import { teamHash, whyIgnored } from '../triage/team.ts'
+import { hashOf } from '../triage/text.ts'
+import { applyWrites } from './apply.ts'
+import { meterFor } from './budget.ts'
+import { afterFault, holdsBack } from './failure.ts'
+import { judge } from './judge.ts'
+import type { Look } from './look.ts'
+import { settingsFor } from './settings.ts'
+
+/** An issue that never goes quiet is judged after this many waits all the same. */
+const MOST_WAITS = 5
+const TAG_RETRY_MS = 10_000
+const RECOVERED = { failure: null, alert: null }
+
+export type Result = { status: Status; reason: string } | undefined
+
+/** read → decide → [model call → read again → decide] → write. Returns nothing if the issue cannot be found. */
+export async function reconcile(look: Look): Promise<Result> {
+  const { config, youtrack } = look.context
+  const settings = settingsFor(config, await youtrack.me())
+  const settling = { since: look.job.askedAt, fingerprint: '', waits: 0 }
+  let earlier = look.record.memory.judgement
+
+  for (;;) {
+    look.readAt = Date.now()
+    const issue = await youtrack.issue(look.job.key)
+    if (!issue) return undefined
+    await noteIssue(look, issue, teamHash(settings, issue.project))
+    const ignoredBecause = whyIgnored(issue, settings)
+    if (ignoredBecause) {
+      look.update(RECOVERED)
+      await showStatus(look, issue, 'ignored')
+      return { status: 'ignored', reason: ignoredBecause }
+    }
+
+    let conversation = understand(issue, look.record.memory, settings)
+    const { judgement } = look.record.memory
+    // People wrote during the call, so its result is discarded.
+    if (judgement !== earlier && judgement?.basis.fingerprint !== fingerprintOf(conversation)) {
+      look.update({ memory: { ...look.record.memory, judgement: earlier } })
+      conversation = understand(issue, look.record.memory, settings)
+    }
+    earlier = look.record.memory.judgement
+
+    const outcome = decide(conversation, Date.now(), look.record.alert ? look.record.failure?.since : undefined)
+    const about = hashOf(basisOf(conversation))
+    if (!outcome.needsCall || holdsBack(look.record.failure, about)) return write(look, outcome)
+    if (await waitToSettle(look, conversation, settling)) continue
+    await call(look, conversation, about)
+  }
+}
+
+async function noteIssue(look: Look, { id, key, summary, project, updated, leftOut }: Issue, team: string) {
+  if (key !== look.record.key) await look.context.store.issues.addAlias(key, id)
+  look.update({ known: 1, key, summary, project: project.key, updated, team, leftOut })
+}
+
+/** Edits come in bursts, so a call waits until the text has been still for `settle`. Says whether it waited. */
+async function waitToSettle(
+  look: Look,
+  conversation: Conversation,
+  settling: { since: number; fingerprint: string; waits: number },
+) {
+  const { config, gather } = look.context
+  const fingerprint = fingerprintOf(conversation)
+  if (settling.fingerprint && settling.fingerprint !== fingerprint) settling.since = look.readAt
+  settling.fingerprint = fingerprint
+  const stillAt = settling.since + config.timing.settle
+  const onlyNumbers = fingerprint === conversation.judgement?.basis.fingerprint
+  if (onlyNumbers || look.readAt >= stillAt || settling.waits++ >= MOST_WAITS) return false
+  // The files are fetched and scaled meanwhile. A fault in that will come again, and be handled then.
+  await Promise.all([
+    gather(conversation).catch(() => {}),
+    sleep(stillAt - Date.now() + 1, undefined, { signal: look.signal }),
+  ])
+  return true
+}
+
+async function call(look: Look, conversation: Conversation, about: string): Promise<void> {
+  const { context, signal, record } = look
+  const material = await context.gather(conversation)
+  try {
+    const meter = meterFor(context, record.id, look.charges)
+    const judgement = await judge(conversation, material, context.model, { meter, signal })
+    look.notes.unread = judgement.unread
+    look.notes.leftOut = record.leftOut + material.leftOut
+    look.notes.belowThreshold = judgement.points
+      .filter(({ risk }) => risk < context.config.questions.minRisk)
+      .map(({ question, risk }) => ({ question, risk }))
+    await look.save({ ...RECOVERED, memory: { ...record.memory, judgement }, linksLeftOut: material.leftOut })
+  } catch (error) {
+    if (!(error instanceof Fault) || signal.aborted) throw error
+    look.update(afterFault(record, error, about))
+  }
+}
+
+async function write(look: Look, outcome: Outcome): Promise<Result> {
+  const { conversation, writes, needsCall } = outcome
+  look.update({ memory: remember(conversation), startedAt: look.record.startedAt ?? look.startedAt })
+  if (writes.length > 0) {
+    await look.save()
+    const posted = await applyWrites(look.context.youtrack, conversation, writes, look.signal)
+    look.update({ memory: remember(posted) })
+    look.notes.writes = writes.map((each) => ('post' in each ? `${each.action} ${each.post.kind}` : 'delete copy'))
+  }
+  look.wakeBy(outcome.wakeAt)
+  // An overrule stands even if the model is down.
+  if (!needsCall || outcome.status === 'ready') look.update(RECOVERED)
+
+  const status = look.record.alert ? 'failed' : outcome.status
+  const shown = status === 'queued' && conversation.questions.some(isUndecided) ? 'waiting' : status
+  if (shown !== 'queued') await showStatus(look, conversation.issue, shown)
+  return { status, reason: look.record.failure?.message ?? outcome.reason }
+}
+
+/** Trouble with tags never fails a run. */
+async function showStatus(look: Look, issue: Issue, status: Status): Promise<void> {
+  const { youtrack, log } = look.context
+  try {
+    await youtrack.tags.show(issue, status, await youtrack.me())
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    log.warn({ issue: issue.key }, `The status tag was not set. ${error.message}`)
+    if (error.passing) look.wakeBy(Date.now() + TAG_RETRY_MS)
+  }
+}

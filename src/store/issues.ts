@@ -1,0 +1,141 @@
+import type { Status } from '../triage/decide.ts'
+import { Memory, NO_MEMORY } from '../triage/posts.ts'
+import type { Database, Tables } from './tables.ts'
+
+/** A run of faults on one issue, up to its next success. */
+export interface Failure {
+  message: string
+  since: number
+  attempts: number
+  /** Null when only a change of the issue or the config can help. */
+  retryAt: number | null
+  /** What the failed model call was about. A change of that need not wait for `retryAt`. */
+  about: string | null
+}
+
+export type IssueRecord = Omit<Tables['issue'], 'status' | 'memory' | 'failure'> & {
+  status: Status
+  memory: Memory
+  failure: Failure | null
+}
+
+export type IssueStore = ReturnType<typeof issueStore>
+
+/** PostgreSQL's text cannot hold a NUL. */
+export const storable = (text: string): string => text.replaceAll('\0', '')
+
+export const newRecord = (id: string): IssueRecord => ({
+  id,
+  known: 0,
+  key: id,
+  project: '',
+  summary: '',
+  status: 'queued',
+  reason: '',
+  since: Date.now(),
+  startedAt: null,
+  readyAt: null,
+  lookedAt: 0,
+  updated: 0,
+  team: '',
+  leftOut: 0,
+  linksLeftOut: 0,
+  memory: NO_MEMORY,
+  failure: null,
+  alert: null,
+})
+
+const toRecord = (row: Tables['issue']): IssueRecord => ({
+  ...row,
+  status: row.status as Status,
+  memory: Memory.parse(JSON.parse(row.memory)),
+  failure: row.failure && JSON.parse(row.failure),
+})
+
+const questionRows = ({ id, memory }: IssueRecord): Tables['question'][] =>
+  memory.questions.map(({ post, postedAt }) => ({
+    issueId: id,
+    number: post.number,
+    addressee: post.addressee,
+    text: storable(post.question),
+    state: post.state,
+    askedAt: postedAt,
+    answeredAt: post.state === 'decided' ? Math.max(postedAt, post.decision?.answeredAt ?? 0) : null,
+    recommended: post.recommended,
+    chosen: post.state === 'decided' ? (post.decision?.option ?? null) : null,
+  }))
+
+export function issueStore(db: Database) {
+  const summaries = () => db.selectFrom('issue').select(['id', 'status', 'updated', 'project', 'team'])
+  return {
+    async get(id: string): Promise<IssueRecord | undefined> {
+      const row = await db.selectFrom('issue').selectAll().where('id', '=', id).executeTakeFirst()
+      return row && toRecord(row)
+    },
+
+    /** `before` is the record as it was read, so that only what changed is written. */
+    async save(record: IssueRecord, before?: IssueRecord): Promise<void> {
+      const row = {
+        ...record,
+        summary: storable(record.summary),
+        reason: storable(record.reason),
+        memory: JSON.stringify(record.memory),
+        failure: record.failure && JSON.stringify(record.failure),
+      }
+      const known = new Set(before ? questionRows(before).map((question) => JSON.stringify(question)) : [])
+      for (const question of questionRows(record).filter((each) => !known.has(JSON.stringify(each)))) {
+        await db
+          .insertInto('question')
+          .values(question)
+          .onConflict((conflict) => conflict.columns(['issueId', 'number']).doUpdateSet(question))
+          .execute()
+      }
+      await db
+        .insertInto('issue')
+        .values(row)
+        .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+        .execute()
+    },
+
+    forget: (id: string) => db.deleteFrom('issue').where('id', '=', id).execute(),
+
+    /** The database id behind a readable id in upper case, old ones too. Any other id is returned as it is. */
+    async idOf(key: string): Promise<string> {
+      return (await db.selectFrom('alias').select('issueId').where('key', '=', key).executeTakeFirst())?.issueId ?? key
+    },
+
+    addAlias: (key: string, issueId: string) =>
+      db
+        .insertInto('alias')
+        .values({ key: key.toUpperCase(), issueId })
+        .onConflict((conflict) => conflict.column('key').doUpdateSet({ issueId }).where('alias.issueId', '!=', issueId))
+        .execute(),
+
+    among: (ids: string[]) => summaries().where('id', 'in', ids).execute(),
+    withStatus: (...statuses: Status[]) => summaries().where('status', 'in', statuses).execute(),
+    withAlert: (cause: string) => summaries().where('alert', '=', cause).execute(),
+
+    async countByStatus(): Promise<{ status: string; count: number }[]> {
+      const rows = await db
+        .selectFrom('issue')
+        .select(['status', db.fn.countAll().as('count')])
+        .groupBy('status')
+        .execute()
+      return rows.map(({ status, count }) => ({ status, count: Number(count) }))
+    },
+
+    /** How many ids from webhooks still wait for YouTrack to confirm them. */
+    async countUnconfirmed(): Promise<number> {
+      const query = db.selectFrom('issue').select(db.fn.countAll().as('count')).where('known', '=', 0)
+      return Number((await query.where('status', 'in', ['queued', 'failed']).executeTakeFirst())?.count)
+    },
+
+    pruneUnknown: (before: number) =>
+      db
+        .deleteFrom('issue')
+        .where('known', '=', 0)
+        .where('status', '=', 'ignored')
+        .where('lookedAt', '<', before)
+        .execute(),
+  }
+}

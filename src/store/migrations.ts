@@ -1,0 +1,65 @@
+// A released migration is never edited: add the next one.
+import type { ColumnDataType, Kysely, Migration } from 'kysely'
+
+const TYPES: Record<string, ColumnDataType> = { text: 'text', integer: 'integer', real: 'double precision' }
+
+/** Columns read `name type`, with `?` after a type that may be null. */
+async function createTable(db: Kysely<unknown>, name: string, key: string[], columns: string): Promise<void> {
+  let table = db.schema.createTable(name)
+  for (const [, column = '', type = '', nullable] of columns.matchAll(/(\w+) (\w+)(\?)?/g)) {
+    table = table.addColumn(column, TYPES[type] ?? 'text', (definition) =>
+      nullable ? definition : definition.notNull(),
+    )
+  }
+  await table.addPrimaryKeyConstraint(`${name}_key`, key as never[]).execute()
+}
+
+const createIndex = (db: Kysely<unknown>, table: string, ...columns: string[]) =>
+  db.schema.createIndex(`${table}_by_${columns[0]}`).on(table).columns(columns).execute()
+
+export const MIGRATIONS: Record<string, Migration> = {
+  '001-tables': {
+    async up(db) {
+      await createTable(
+        db,
+        'issue',
+        ['id'],
+        `id text, known integer, key text, project text, summary text, status text, reason text, since real,
+         startedAt real?, readyAt real?, lookedAt real, updated real, team text, leftOut integer,
+         linksLeftOut integer, alert text?, failure text?, memory text`,
+      )
+      await createTable(db, 'alias', ['key'], 'key text, issueId text')
+      await createTable(
+        db,
+        'question',
+        ['issueId', 'number'],
+        `issueId text, number integer, addressee text, text text, state text, askedAt real, answeredAt real?,
+         recommended integer?, chosen integer?`,
+      )
+      await createTable(
+        db,
+        'run',
+        ['id'],
+        `id text, issueId text, at real, cause text, outcome text, reason text, ms integer, calls integer,
+         inputTokens integer, cachedTokens integer, outputTokens integer, usd real, notes text`,
+      )
+      await createTable(
+        db,
+        'call',
+        ['id'],
+        `id text, issueId text, at real, model text, inputTokens integer?, cachedTokens integer?,
+         outputTokens integer?, usd real, ran integer, ms integer?`,
+      )
+      await createTable(db, 'spend', ['day'], 'day text, usd real')
+      await createTable(db, 'alert', ['cause'], 'cause text, text text, sent integer')
+      await createTable(db, 'clock', ['name'], 'name text, at real')
+      await createIndex(db, 'issue', 'status', 'since')
+      await createIndex(db, 'issue', 'alert')
+      await createIndex(db, 'issue', 'known', 'status')
+      await createIndex(db, 'question', 'state', 'askedAt')
+      await createIndex(db, 'run', 'issueId', 'at')
+      await createIndex(db, 'run', 'at')
+      await createIndex(db, 'call', 'issueId', 'at')
+    },
+  },
+}
