@@ -113,7 +113,7 @@ function refuseListed(page: Page, section: Span, decisions: Decision[]): void {
   }
 }
 
-/** The new rows in an executor's output, or in its copy of the plan, which may be past reading as a whole. */
+/** The rows that ask something in an executor's output, or in its copy of the plan, which may be past reading as a whole. */
 export function raisedIn(text: string, known: Decision[]): Question[] {
   const raised: Question[] = []
   for (const [row] of text.matchAll(/(?:\||^)[ \t*]*D-?\d+[ \t*]*\|.*/gim)) {
@@ -122,7 +122,7 @@ export function raisedIn(text: string, known: Decision[]): Question[] {
     const retold = decided && known.some((decision) => decision.number === number)
     const fresh = { question, options }
     if (!question || retold || !cells.slice(2).some(isStatus)) continue
-    if (![...known, ...raised].some((other) => sameQuestion(other, fresh))) raised.push(fresh)
+    if (!raised.some((other) => sameQuestion(other, fresh))) raised.push(fresh)
   }
   return raised
 }

@@ -19,6 +19,8 @@ export interface Problems {
   base?: string
   strays?: string[]
   refused?: string[]
+  /** Decisions that it asked for again, in place of doing the task. */
+  askedAgain?: string[]
   checks?: Check[]
 }
 

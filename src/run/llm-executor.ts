@@ -4,7 +4,7 @@ import type { Model } from '../model/client.ts'
 import type { Prompt } from '../model/prompt.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
 import { ask } from '../plan/ask.ts'
-import { optionsText, sameQuestion } from '../plan/decisions.ts'
+import { optionsText } from '../plan/decisions.ts'
 import { isWithin, PLANS } from '../plan/folder.ts'
 import { outlineOf } from '../plan/outline.ts'
 import type { Assignment, Attempt, Executor } from './executor.ts'
@@ -54,9 +54,7 @@ async function converse(tools: Tools, { prompt, plan }: Assignment, deadline: Ab
     const reply = await ask(tools.model, view.prompt(call === MOST_CALLS), deadline)
     const output = plain(reply.result)
     const raised = reply.decision && { question: reply.decision.question, options: optionsText(reply.decision.options) }
-    if (raised?.question.trim() && !plan.decisions.some((known) => sameQuestion(known, raised))) {
-      return { output, questions: [raised] }
-    }
+    if (raised?.question.trim()) return { output, questions: [raised] }
     const writes = reply.files.map(({ path, content }) => ({ given: path, path: safePath(root, path) ?? '', content }))
     const unseen = writes
       .map(({ path }) => path)

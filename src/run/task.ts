@@ -43,13 +43,13 @@ export async function doTask(run: Run, turn: Turn): Promise<TaskEnd> {
   let { problems } = turn
   for (let attempts = 1, repairs = problems ? 1 : 0; ; attempts++, repairs++) {
     if (problems) run.say(`${taskId(turn.task)}: ${summaryOf(problems)} Repair ${repairs} of ${MOST_REPAIRS}.`)
-    const { output, blocker, refused = [], questions = [] } = await attempt(run, turn, problems)
+    const { output, blocker, isWaiting, faults } = await attempt(run, turn, problems)
     const end = (status: TaskEnd['status'], checks: Check[] = [], blocker?: string): TaskEnd => {
       return { status, output, blocker, checks, attempts, durationMs: Math.ceil(performance.now() - started) }
     }
     if (blocker) return end('Blocked', [], blocker)
-    if (questions.length) return end('Waiting')
-    const found = refused.length ? { refused } : await inspect(run, turn)
+    if (isWaiting) return end('Waiting')
+    const found = faults ?? (await inspect(run, turn))
     const { checks = [] } = found
     if (!isWrong(found, turn.isLast)) return end('Completed', checks)
     if (repairs === MOST_REPAIRS || checks.some(({ cannotRun }) => cannotRun))
@@ -58,32 +58,40 @@ export async function doTask(run: Run, turn: Turn): Promise<TaskEnd> {
   }
 }
 
-async function attempt(run: Run, turn: Turn, problems: Problems | undefined): Promise<Attempt> {
+async function attempt(run: Run, turn: Turn, problems: Problems | undefined) {
   const { plan } = turn
   const reclaim = run.guard.watch()
-  const attempted = await run
-    .execute({ prompt: promptFor(run, turn, problems), plan, process: run.process })
-    .catch((error): Attempt => {
-      if (error instanceof Fault) return { output: '', blocker: error.message }
-      throw error
-    })
-  const questions = keepQuestions(run, reclaim(), attempted.questions)
+  run.tree.beat()
+  const started = run.tree.lastAlive()
+  const assignment = { prompt: promptFor(run, turn, problems), plan, process: run.process }
+  const attempted = await run.execute(assignment).catch((error): Attempt => {
+    if (error instanceof Fault) return { output: '', blocker: error.message }
+    throw error
+  })
+  const { isWaiting, settled } = keepQuestions(run, reclaim(), attempted.questions)
   run.tree.afterExecutor(scopeOf(plan))
-  return { ...attempted, questions }
+  const isIdle = settled.length > 0 && run.tree.changedSince(await run.repository.status(), started).length === 0
+  const { output, blocker, refused } = attempted
+  const faults: Problems | undefined = refused?.length
+    ? { refused }
+    : isIdle
+      ? { askedAgain: decisionLines(settled) }
+      : undefined
+  return { output, blocker, isWaiting, faults }
 }
 
-/** Of an executor's edits to the plan only new rows survive, as Open. */
-export function keepQuestions(
-  { folder, say, redact }: Run,
-  { plan, copies }: Reclaimed,
-  printed: Question[] = [],
-): Question[] {
-  if (copies.length)
-    say(`The plan was edited during the task. It is put back, and the edits are kept in ${copies.join(', ')}.`)
-  const written = plan ? raisedIn(redact(plan), folder.read().decisions) : []
-  const questions = [...written, ...printed.filter((row) => !written.some((other) => sameQuestion(row, other)))]
-  if (questions.length) folder.edit(FILES.plan, ...questions.map(withDecision))
-  return questions
+/** Of an executor's edits to the plan only new rows survive, as Open. `settled` are those that it asked again. */
+export function keepQuestions({ folder, say, redact }: Run, { plan, copies }: Reclaimed, printed: Question[] = []) {
+  const kept = copies.join(', ')
+  if (kept) say(`The plan was edited during the task. It is put back, and the edits are kept in ${kept}.`)
+  const known = plan || printed.length ? folder.read().decisions : []
+  const asked = [...raisedIn(redact(plan), known), ...printed]
+  const fresh = asked.filter((row, at) => ![...known, ...asked.slice(0, at)].some((other) => sameQuestion(row, other)))
+  if (fresh.length) folder.edit(FILES.plan, ...fresh.map(withDecision))
+  return {
+    isWaiting: fresh.length > 0,
+    settled: known.filter((row) => asked.some((other) => sameQuestion(row, other))),
+  }
 }
 
 function promptFor(run: Run, { plan, task, isLast, checks }: Turn, problems: Problems | undefined): string {
@@ -127,11 +135,12 @@ async function verify(run: Run, plan: Plan, before: Status): Promise<Check[]> {
 const failing = ({ checks = [] }: Problems) => checks.filter(({ passed }) => !passed)
 
 export const isWrong = (problems: Problems, isLast: boolean): boolean =>
-  Boolean(problems.strays?.length || problems.refused?.length || (isLast && failing(problems).length))
+  Boolean(problems.strays?.length || problems.refused || problems.askedAgain || (isLast && failing(problems).length))
 
 function summaryOf(problems: Problems): string {
   if (problems.strays?.length) return `Files outside the scope have changed: ${nameSome(problems.strays)}.`
-  if (problems.refused?.length) return `The model tried to write where it may not: ${nameSome(problems.refused)}.`
+  if (problems.askedAgain) return 'The executor changed nothing, and asked what is decided already.'
+  if (problems.refused) return `The model tried to write where it may not: ${nameSome(problems.refused)}.`
   return failing(problems)
     .map(({ command, ending, cannotRun }) => `A check ${cannotRun ? 'cannot run' : 'failed'} (${ending}): ${command}.`)
     .join(' ')

@@ -50,6 +50,9 @@ export function treeOf(repository: Repository, slug: string) {
   /** What a new run, or a change of branch, would take along. */
   const uncommitted = (status: Status) => pathsOf(outsidePlans(status).filter((change) => !asChecksLeftIt(change)))
 
+  const changedSince = (status: Status, time: number) =>
+    uncommitted(status).filter((path) => changedAt(join(repository.root, path)) >= time)
+
   function requireClean(status: Status): void {
     const paths = uncommitted(status)
     if (paths.length) throw uncommittedError(repository, paths)
@@ -107,6 +110,7 @@ export function treeOf(repository: Repository, slug: string) {
     strays,
     afterExecutor,
     afterChecks,
+    changedSince,
     /** The uncommitted changes that were made while no run of this plan was alive. */
     byPeople: (status: Status) =>
       uncommitted(status).filter((path) => changedAt(join(repository.root, path)) > lastAlive()),

@@ -6,7 +6,7 @@ import type { Runner } from '../run/run.ts'
 import type { Gather } from '../service/material.ts'
 import type { Conversation, Posted } from '../triage/conversation.ts'
 import { decide, type Status, standingReady, understand } from '../triage/decide.ts'
-import { keyOf, NO_MEMORY, type Post, type Ready } from '../triage/posts.ts'
+import { isUndecided, keyOf, NO_MEMORY, type Post, type Ready } from '../triage/posts.ts'
 import { type Settings, whyIgnored } from '../triage/team.ts'
 import type { YouTrack } from '../youtrack/client.ts'
 
@@ -43,12 +43,11 @@ async function read({ youtrack, settings }: Tracker, id: string): Promise<Look> 
   if (ignored) return { conversation, ready: undefined, status: 'ignored', reason: ignored }
   const ready = standingReady(issue, settings)
   const { status, reason } = decide(conversation, 0)
-  const isBehind = !ready && (status === 'ready' || status === 'queued')
-  return {
-    conversation,
-    ready,
-    ...(isBehind ? { status: 'queued', reason: 'Triage has not judged it as it is now.' } : { status, reason }),
-  }
+  if (ready || status === 'paused' || status === 'blocked') return { conversation, ready, status, reason }
+  // With no database, the rules cannot tell a question that waits for people from one that waits for the model.
+  const asked = conversation.questions.find(isUndecided)
+  if (asked) return { conversation, ready, status: 'waiting', reason: `Question ${asked.number} has no answer yet.` }
+  return { conversation, ready, status: 'queued', reason: 'Triage has not judged it as it is now.' }
 }
 
 export const lookAt = (tracker: Tracker, id: string): Promise<Look> => patiently(() => read(tracker, id))

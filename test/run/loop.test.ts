@@ -162,6 +162,13 @@ describe('decisions', () => {
     expect(coder.prompts()[1]).toMatch(/An arrow[\s\S]*Your task: T-01/)
   })
 
+  test('asking what is decided does not pass for doing the task', async () => {
+    const ask = "echo '| D-02 | Which rows? | All / Filtered | Open | |'"
+    const coder = agent(`${ask}; test $n != 2 || echo done > src/a.txt; sleep 0.02`)
+    expect((await carryOut(planned(), coder.config)).blocker).toContain('T-02: The executor changed nothing')
+    expect(coder.prompts()[1]).toMatch(/Your task: T-01[\s\S]*asked what is settled.*for admins only/)
+  })
+
   test('an executor that echoes its prompt raises none', async () => {
     expect((await carryOut(planned(), agent(`cat $prompt ${ACTIVE}/PLAN.md`).config)).end).toBe('done')
   })
