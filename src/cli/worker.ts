@@ -11,7 +11,7 @@ import type { Wiring } from './runner.ts'
 export async function openTracker({ config, secrets }: Wiring): Promise<Tracker> {
   const youtrack = createYouTrack(config.youtrack, secrets)
   const settings = settingsFor(config, await patiently(youtrack.me))
-  return { youtrack, settings, gather: createGatherer(youtrack, config.model.images) }
+  return { youtrack, settings, redact: secrets.redact, gather: createGatherer(youtrack, config.model.images) }
 }
 
 export async function openWorker(wiring: Wiring, repository: Repository): Promise<Worker> {

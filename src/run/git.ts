@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { execa } from 'execa'
 import { UsageError } from '../errors.ts'
@@ -47,6 +48,7 @@ export function gitIn(cwd: string, env: NodeJS.ProcessEnv) {
 
 /** The repository that holds `dir`. Work happens at its root. */
 export async function openRepository(dir: string, env: NodeJS.ProcessEnv) {
+  if (!existsSync(dir)) throw new UsageError(`There is no folder ${resolve(dir)}. Name a git repository with --dir.`)
   const found = await gitIn(resolve(dir), env)(['rev-parse', '--show-toplevel', '--absolute-git-dir'])
   const [root = '', gitDir = ''] = found.split('\n')
   const git = gitIn(root, env)

@@ -35,7 +35,7 @@ export type Run = ReturnType<typeof openRun>
 /** The parts that one run of one plan works with. */
 export function openRun(runner: Runner, repository: Repository, folder: PlanFolder) {
   const { agent, model, env } = runner
-  const tree = treeOf(repository, folder.slug)
+  const tree = treeOf(repository, folder)
   const redact = redactorFor(runner)
   return {
     ...runner,

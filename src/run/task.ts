@@ -40,16 +40,17 @@ export interface TaskEnd {
 /** Has the executor do one task, and repair it at most twice. */
 export async function doTask(run: Run, turn: Turn): Promise<TaskEnd> {
   const started = performance.now()
+  const since = run.tree.now()
   let { problems } = turn
   for (let attempts = 1, repairs = problems ? 1 : 0; ; attempts++, repairs++) {
     if (problems) run.say(`${taskId(turn.task)}: ${summaryOf(problems)} Repair ${repairs} of ${MOST_REPAIRS}.`)
-    const { output, blocker, isWaiting, faults } = await attempt(run, turn, problems)
+    const { output, blocker, isWaiting, faults } = await attempt(run, turn, problems, since)
     const end = (status: TaskEnd['status'], checks: Check[] = [], blocker?: string): TaskEnd => {
       return { status, output, blocker, checks, attempts, durationMs: Math.ceil(performance.now() - started) }
     }
     if (blocker) return end('Blocked', [], blocker)
     if (isWaiting) return end('Waiting')
-    const found = faults ?? (await inspect(run, turn))
+    const found = faults ?? (await inspect(run, turn, since))
     const { checks = [] } = found
     if (!isWrong(found, turn.isLast)) return end('Completed', checks)
     if (repairs === MOST_REPAIRS || checks.some(({ cannotRun }) => cannotRun))
@@ -58,19 +59,17 @@ export async function doTask(run: Run, turn: Turn): Promise<TaskEnd> {
   }
 }
 
-async function attempt(run: Run, turn: Turn, problems: Problems | undefined) {
+async function attempt(run: Run, turn: Turn, problems: Problems | undefined, since: number) {
   const { plan } = turn
   const reclaim = run.guard.watch()
-  run.tree.beat()
-  const started = run.tree.lastAlive()
-  const assignment = { prompt: promptFor(run, turn, problems), plan, process: run.process }
+  const assignment = { prompt: run.redact(promptFor(run, turn, problems)), plan, process: run.process }
   const attempted = await run.execute(assignment).catch((error): Attempt => {
     if (error instanceof Fault) return { output: '', blocker: error.message }
     throw error
   })
   const { isWaiting, settled } = keepQuestions(run, reclaim(), attempted.questions)
   run.tree.afterExecutor(scopeOf(plan))
-  const isIdle = settled.length > 0 && run.tree.changedSince(await run.repository.status(), started).length === 0
+  const isIdle = settled.length > 0 && run.tree.changedSince(await run.repository.status(), since).length === 0
   const { output, blocker, refused } = attempted
   const faults: Problems | undefined = refused?.length
     ? { refused }
@@ -118,9 +117,9 @@ function detailOf({ steps }: Plan, { number, title }: Task): string {
 }
 
 /** The scope comes first: the checks' own files are told from strays by being new after the checks. */
-export async function inspect(run: Run, { plan, base }: Pick<Turn, 'plan' | 'base'>): Promise<Problems> {
+export async function inspect(run: Run, { plan, base }: Turn, since?: number): Promise<Problems> {
   const before = await run.repository.status()
-  const strays = await run.tree.strays(before, base, scopeOf(plan))
+  const strays = await run.tree.strays(before, base, scopeOf(plan), since)
   return strays.length ? { base, strays } : { checks: await verify(run, plan, before) }
 }
 

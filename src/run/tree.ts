@@ -2,7 +2,7 @@ import { existsSync, lstatSync, statSync, utimesSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { UsageError } from '../errors.ts'
-import { isWithin, PLANS, writeWhole } from '../plan/folder.ts'
+import { isWithin, PLANS, type PlanFolder, writeWhole } from '../plan/folder.ts'
 import { readJson } from '../plan/json-file.ts'
 import type { Change, Repository, Status } from './git.ts'
 
@@ -29,8 +29,8 @@ export function changedAt(file: string): number {
 }
 
 /** Tells whose each uncommitted change is: the executor's, the checks' or a person's. */
-export function treeOf(repository: Repository, slug: string) {
-  const pulse = join(repository.privateDir, 'runs', slug, 'pulse')
+export function treeOf(repository: Repository, folder: PlanFolder) {
+  const pulse = join(repository.privateDir, 'runs', folder.slug, 'pulse')
   const checksFile = join(repository.privateDir, 'written-by-checks.json')
   const written = existsSync(checksFile) ? readJson(checksFile, z.array(z.tuple([z.string(), z.number()]))) : []
   /** Path to time of change. It outlives the run, so that a coverage report does not hold up the next one. */
@@ -45,6 +45,11 @@ export function treeOf(repository: Repository, slug: string) {
   const asChecksLeftIt = ({ path }: Change) => byChecks.get(path) === timeOf(path)
   const pathsOf = (changes: Change[]) => changes.map(({ path }) => path)
   const beat = () => writeWhole(pulse, '')
+  /** By the file system's clock, which is coarser than the process's. */
+  function now(): number {
+    beat()
+    return lastAlive()
+  }
   const lastAlive = () => statSync(pulse, { throwIfNoEntry: false })?.ctimeMs ?? 0
 
   /** What a new run, or a change of branch, would take along. */
@@ -73,11 +78,18 @@ export function treeOf(repository: Repository, slug: string) {
     }
   }
 
-  async function strays(status: Status, base: string, inScope: InScope): Promise<string[]> {
+  /** Other plans may lie uncommitted, so their files count only if they changed after `since`. */
+  async function strays(
+    status: Status,
+    base: string,
+    inScope: InScope,
+    since = Number.POSITIVE_INFINITY,
+  ): Promise<string[]> {
     const committed =
       !status.head || status.head.startsWith(base) ? [] : await repository.changedBetween(base, status.head)
     const paths = new Set([...committed, ...pathsOf(status.changes).filter((path) => !byChecks.has(path))])
-    return [...paths].filter((path) => !isWithin(PLANS, path) && !inScope(path))
+    const counts = (path: string) => !isWithin(PLANS, path) || changedAt(join(repository.root, path)) > since
+    return [...paths].filter((path) => !inScope(path) && !folder.holds(path) && counts(path))
   }
 
   /** An executor may run the checks itself. But once it has changed such a file inside the scope, that is its work. */
@@ -103,6 +115,7 @@ export function treeOf(repository: Repository, slug: string) {
   return {
     pulse,
     beat,
+    now,
     lastAlive,
     whileAlive,
     uncommitted,

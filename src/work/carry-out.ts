@@ -67,7 +67,7 @@ async function advance(worker: Worker, job: Job, run: Run, { step }: Options): P
   let finishedOne = false
   const mayStart = async () => !(step && finishedOne) && stands(worker, job, await lookAt(worker, id), run)
   for (;;) {
-    carryOver(job.look, folder)
+    carryOver(worker, job.look, folder)
     const outcome = await runPlan(run, {
       mayStart,
       async afterTask(task) {
@@ -98,12 +98,13 @@ async function advance(worker: Worker, job: Job, run: Run, { step }: Options): P
 }
 
 /** Whether the work may go on. If so, the plan gets the issue's current decisions. */
-function stands({ name, settings }: Worker, job: Job, look: Look, { folder }: Run): boolean {
+function stands(worker: Worker, job: Job, look: Look, { folder }: Run): boolean {
+  const { name, settings } = worker
   const wasOurs = isFor(name, job.look.conversation.issue, settings)
   const isReassigned = wasOurs && !isFor(name, look.conversation.issue, settings)
   if (!isReady(look) || isReassigned || openClaim(look.conversation)?.id !== job.claim.id) return false
   job.look = look
-  carryOver(look, folder)
+  carryOver(worker, look, folder)
   return true
 }
 

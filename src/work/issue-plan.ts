@@ -23,6 +23,10 @@ const FROM_TRACKER = /^.*\(question \d+\)/s
 
 export const slugOf = ({ key }: Issue): string => key.toLowerCase()
 
+/** A plan is committed, and shown to an agent, so a secret that someone pasted into the issue stays out of it. */
+const redacted = <T>({ redact }: Tracker, value: T): T =>
+  JSON.parse(JSON.stringify(value), (_, part) => (typeof part === 'string' ? redact(part) : part))
+
 const assumed = (text: string | null) => (text ? `Assumed, with no answer: ${text}` : 'Left to whoever does the work')
 
 function decisionOf(question: Question): string | undefined {
@@ -64,20 +68,21 @@ export async function planIssue(
   })
   const fitting = await whatFits(material, tools.model, (shown) => planPrompt(requestWith(shown), files))
   const draft = await draftPlan(tools.model, requestWith(fitting), files)
-  folder.create({ ...renderPlan({ ...draft, unread: fitting.unread }), [FILES.request]: bodyOf(issue) })
+  const texts = renderPlan(redacted(tools, { ...draft, unread: fitting.unread }))
+  folder.create({ ...texts, [FILES.request]: tools.redact(bodyOf(issue)) })
 }
 
 /** Brings a plan up to date with the verdict that stands now. */
-export function carryOver(look: ReadyLook, folder: PlanFolder): void {
+export function carryOver(tracker: Tracker, look: ReadyLook, folder: PlanFolder): void {
   const { decisions, rules } = folder.read()
-  const edits = decisionsOf(look).flatMap((draft) => {
+  const edits = redacted(tracker, decisionsOf(look)).flatMap((draft) => {
     const row = decisions.find((known) => sameQuestion(known, draft))
     if (!row) return [withDecision(draft)]
     return draft.decision && !row.decision?.includes(draft.decision)
       ? [withDecided(row, renewed(row, draft.decision))]
       : []
   })
-  const [copy, body] = [folder.path(FILES.request), bodyOf(look.conversation.issue)]
+  const [copy, body] = [folder.path(FILES.request), tracker.redact(bodyOf(look.conversation.issue))]
   const isEdited = existsSync(copy) && readText(copy) !== body
   const news = newsOf(look, rules, isEdited ? body : '')
   folder.edit(FILES.plan, ...edits, ...(news ? [withRules(news)] : []))

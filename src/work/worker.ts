@@ -10,7 +10,7 @@ import { isUndecided, keyOf, NO_MEMORY, type Post, type Ready } from '../triage/
 import { type Settings, whyIgnored } from '../triage/team.ts'
 import type { YouTrack } from '../youtrack/client.ts'
 
-export interface Tracker {
+export interface Tracker extends Pick<Runner, 'redact'> {
   youtrack: YouTrack
   settings: Settings
   gather: Gather

@@ -74,6 +74,7 @@ describe('a blocker', () => {
     ['a stray file', 'echo x > stray.txt', {}, 3, /T-01: Files outside the scope have changed: stray.txt/],
     ['a file moved out of an excluded folder', 'mv src/legacy/old.txt src/', {}, 3, /src\/legacy\/old.txt/],
     ['a stray commit', 'echo $n > README.md; git -c user.name=A -c user.email=a@b.c commit -qam x', {}, 3, /README.md/],
+    ["another plan's file", 'sleep 0.02; echo x > .codex/tasks/active/other.md', {}, 3, /active\/other.md/],
     ['a stray file that a check writes too', 'echo x > out.txt', { verify: ['echo y > out.txt'] }, 3, /out.txt/],
   ])('%s leaves the task unticked', async (_, script, settings, turns, reason) => {
     const [repo, coder] = [planned(), agent(script, settings)]
@@ -118,6 +119,12 @@ describe('the scope', () => {
     for (const [name, text] of unstarted) repo.write(`${ACTIVE}/${name}`, text)
     expect((await carryOut(repo, coder.config)).end).toBe('done')
     expect([repo.has(COMPLETED), repo.has(`${COMPLETED}.1`), coder.prompts().length]).toEqual([true, true, 4])
+  })
+
+  test("a person's other plans may lie uncommitted", async () => {
+    const repo = planned()
+    repo.write('.codex/tasks/active/other/PLAN.md', 'mine')
+    expect((await carryOut(repo, agent().config)).end).toBe('done')
   })
 
   test("a new run refuses a person's uncommitted work", async () => {

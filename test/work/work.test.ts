@@ -92,6 +92,15 @@ describe('the checkout', () => {
     expect(repo.git('diff', '--name-only', 'main', 'issue-triage/demo-2', 'src')).toBe('src/step3.txt\nsrc/step4.txt')
   })
 
+  test('may be detached, and may ignore the plans', async () => {
+    const { issue, repo, work, commits } = await startWork()
+    repo.write('.git/info/exclude', '.codex/\n')
+    repo.git('switch', '-q', '--detach')
+    await issue.ready()
+    expect([await work(), commits().length, repo.has('.codex/tasks/completed/demo-1')]).toEqual([['done'], 2, true])
+    expect(repo.git('rev-parse', 'HEAD')).toBe(repo.git('rev-parse', 'main'))
+  })
+
   test('with uncommitted work claims nothing', async () => {
     const { issue, repo, work } = await startWork()
     await issue.ready()
@@ -149,6 +158,7 @@ test("`plan` keeps an issue's steps and open question, and `run` takes that plan
     replies: { plan: { ...PLAN, tasks: [] } },
   })
   world.tracker.attach(issue.state, 'columns.txt', 'text/plain', 'date, total')
+  issue.edit({ description: `Use ${world.tracker.token}. ${issue.state.description}` })
   issue.say('lee', 'The margin is secret', { restricted: true })
   await issue.posted('question')
   expect(await world.command('plan', 'demo-1', '--dir', repo.dir)).toMatchObject({ exitCode: 3 })
@@ -158,6 +168,9 @@ test("`plan` keeps an issue's steps and open question, and `run` takes that plan
     tasks: [{}, { title: 'Write it' }, { title: 'Ship it' }],
     decisions: [{ question: FEES.question, decision: undefined }],
   })
+  for (const name of ['PLAN.md', 'request.md']) {
+    expect(repo.read(`.codex/tasks/active/demo-1/${name}`)).toContain('Use [secret].')
+  }
   issue.answer(FEES, FEES.addressee, 'the one with types')
   await issue.ready()
   expect(await world.command('run', 'DEMO-1', '--dir', repo.dir)).toMatchObject({ exitCode: 0 })
