@@ -18,6 +18,7 @@ COPY --from=build /app/dist dist
 COPY package.json ./
 COPY prompts prompts
 COPY locales locales
+COPY templates templates
 COPY examples examples
 COPY config/youtrack-app config/youtrack-app
 RUN install -d -m 700 -o node -g node /data

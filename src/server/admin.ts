@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { statusOf } from '../service/status.ts'
 import { bearerOf, matches, passwordOf } from './auth.ts'
+import { dashboardRoutes } from './dashboard.ts'
 import { IssueId, Refusal, type Routes } from './types.ts'
 
 const IssueStatus = z.object({
@@ -15,7 +16,7 @@ const IssueStatus = z.object({
 })
 
 /** The routes that show issue text. With no `ADMIN_TOKEN` they do not exist. */
-export const adminRoutes: Routes = async (app, { secrets, store }) => {
+export const adminRoutes: Routes = async (app, { config, secrets, store, metrics }) => {
   app.addHook('onRequest', async (request, reply) => {
     const token = secrets.get('ADMIN_TOKEN')
     if (!token) return reply.code(404).send({ message: 'Not found. Set ADMIN_TOKEN to turn this route on.' })
@@ -24,6 +25,7 @@ export const adminRoutes: Routes = async (app, { secrets, store }) => {
     reply.header('www-authenticate', 'Basic realm="issue-triage", charset="UTF-8"')
     return reply.code(401).send({ message: 'Send ADMIN_TOKEN as a bearer token, or as the password.' })
   })
+  await app.register(dashboardRoutes, { config, secrets, store, metrics })
 
   const schema = {
     summary: 'Where an issue stands',

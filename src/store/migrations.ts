@@ -57,6 +57,11 @@ export const MIGRATIONS: Record<string, Migration> = {
       await createIndex(db, 'issue', 'alert')
       await createIndex(db, 'issue', 'known', 'status')
       await createIndex(db, 'question', 'state', 'askedAt')
+      // These hold all that the dashboard's figures need, so that the rows themselves, with their text, stay unread.
+      await createIndex(db, 'issue', 'startedAt', 'id', 'status', 'readyAt')
+      await createIndex(db, 'issue', 'readyAt', 'startedAt', 'id')
+      await createIndex(db, 'question', 'askedAt', 'state', 'recommended', 'chosen')
+      await createIndex(db, 'question', 'answeredAt', 'askedAt', 'addressee')
       await createIndex(db, 'run', 'issueId', 'at')
       await createIndex(db, 'run', 'at')
       await createIndex(db, 'call', 'issueId', 'at')

@@ -1,10 +1,13 @@
 import { promptsTo } from './bind-numbers.ts'
 import { basisOf, type Conversation, lastCommand, lastNumber, mapQuestions, markOf } from './conversation.ts'
 import { isUndecided, type Judgement, type Point, pointOf, type Question } from './posts.ts'
+import type { Settings } from './team.ts'
 import { sameLogin, wordsOf } from './text.ts'
 
+type Judged = Pick<Conversation, 'judgement' | 'questions' | 'waived'> & { settings: Pick<Settings, 'questions'> }
+
 /** The last judgement's points that are worth asking and were not asked yet, the most important first. */
-export function heldPoints({ judgement, questions, waived, settings }: Conversation): Judgement['points'] {
+export function heldPoints({ judgement, questions, waived, settings }: Judged): Judgement['points'] {
   const standing = questions.filter(({ state }) => state !== 'replaced' && state !== 'moot')
   const seen = new Set([...standing, ...waived].map(({ question }) => wordsOf(question)))
   return (judgement?.points ?? []).filter(({ risk, question }) => {

@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto'
+import { readdirSync } from 'node:fs'
+import { parse } from 'node:path'
+import mustache from 'mustache'
+import { packageFile, readText } from '../files.ts'
+import { dateTime } from './format.ts'
+import type { Page } from './view.ts'
+
+/** Reads templates/ once. `redact` sees each value before it is escaped, while a secret still has its own spelling. */
+export function createRenderer(redact: (text: string) => string) {
+  const files = readdirSync(packageFile('templates'))
+  const parts = Object.fromEntries(files.map((file) => [parse(file).name, readText(packageFile(`templates/${file}`))]))
+  const { layout = '', style = '' } = parts
+  const styleHash = createHash('sha256').update(style).digest('base64')
+  const options = { escape: (value: unknown) => mustache.escape(redact(String(value))) }
+  return {
+    headers: {
+      'content-type': 'text/html; charset=utf-8',
+      'content-security-policy': `default-src 'none'; style-src 'sha256-${styleHash}'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`,
+      'referrer-policy': 'no-referrer',
+      'x-content-type-options': 'nosniff',
+    },
+    render({ template, title, view }: Page, now: number): string {
+      const values = { ...view, title, style, now: dateTime(now) }
+      return mustache.render(layout, values, (name) => parts[name === 'page' ? template : name], options)
+    },
+  }
+}
