@@ -54,7 +54,7 @@ export function createProgram(): Command {
     'test each connection and permission, changing nothing in YouTrack',
     'doctor',
     () => import('./commands/doctor.ts'),
-  )
+  ).option('--data-dir <folder>', 'test this folder, whatever the config says')
 
   command(
     'pack-app',

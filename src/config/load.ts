@@ -16,7 +16,7 @@ export function loadConfig(file: string = DEFAULT_CONFIG_FILE): Config {
 
 /** Checks config values. Relative paths start at `file`, and each `notesFile` is read into `notes`. */
 export function parseConfig(values: unknown, file: string = DEFAULT_CONFIG_FILE): Config {
-  const { data: config, error } = configSchema.safeParse(values)
+  const { data: config, error } = check(values)
   if (error) throw new UsageError([`${file} has a mistake:`, ...error.issues.flatMap(explain)].join('\n  '))
   const folder = dirname(file)
   for (const project of Object.values(config.projects)) {
@@ -26,14 +26,38 @@ export function parseConfig(values: unknown, file: string = DEFAULT_CONFIG_FILE)
   return { ...config, dataDir: resolve(folder, config.dataDir) }
 }
 
+/** How to mend the first wrong value, if there is one. */
+export const mistakeIn = (values: unknown): string | undefined => check(values).error?.issues[0]?.message
+
+const check = (values: unknown) => configSchema.safeParse(values, { error: hintFor })
+
 function readYaml(file: string): unknown {
   const text = readText(file)
   try {
-    return parse(text)
+    return parse(text, { merge: true, logLevel: 'error' })
   } catch (error) {
     // The later lines of the message quote the file, which may hold a secret by mistake.
     throw new UsageError(`${file} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`)
   }
+}
+
+const TYPE_HINTS: Record<string, string> = {
+  boolean: 'write true or false',
+  number: 'write a number, with no quotes, unit or thousands separator',
+  int: 'write a whole number',
+  string: 'write text, in quotes if it looks like a number or holds a colon',
+  array: 'write a list, such as [one, two]',
+  object: 'write keys with values, such as `name: value`, each on an indented line',
+  record: 'write names, each with its keys, on indented lines',
+}
+
+/** Zod's own messages say what is wrong, but not what to write. */
+function hintFor(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'invalid_type') return TYPE_HINTS[issue.expected]
+  if (issue.code === 'invalid_value') return `write one of ${issue.values.join(', ')}`
+  if (issue.code === 'too_big') return `write ${issue.maximum} or less`
+  if (issue.code !== 'too_small') return undefined
+  return issue.origin === 'number' ? `write ${issue.minimum} or more` : 'fill it in, or leave the key out'
 }
 
 function explain(issue: z.core.$ZodIssue): string[] {
@@ -47,8 +71,10 @@ function explain(issue: z.core.$ZodIssue): string[] {
 
 function adviceOn(key: string, known: string[]): string {
   const near = known.find((name) => distance(name.toLowerCase(), key.toLowerCase()) <= 2)
+  if (near?.toLowerCase() === key.toLowerCase()) return `${near} stands here twice, so keep one`
   if (near) return `did you mean ${near}?`
-  if (/token|key$|password/i.test(key)) return 'secrets come from the environment or Vault, never from this file'
+  if (/(token|key|password|secret_?(id)?)$|^(alert|database)_?url$/i.test(key))
+    return 'secrets come from the environment or Vault, never from this file'
   return `the keys here are ${known.join(', ')}`
 }
 

@@ -3,7 +3,7 @@ import type { ModelConfig } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
 import { Fault } from '../errors.ts'
 import { messageIn, parseReply, tokensIn } from './completion.ts'
-import { costOf, type Meter, NO_TOKENS } from './cost.ts'
+import { costOf, type Meter, NO_TOKENS, worstCaseOf } from './cost.ts'
 import type { Part, Prompt } from './prompt.ts'
 import { renderPrompt } from './prompt-file.ts'
 import { providerFor } from './providers.ts'
@@ -51,8 +51,7 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
 
   async function metered(body: ChatRequest, inputTokens: number, { meter, signal }: AskOptions): Promise<unknown> {
     const { complete, Unreachable } = await connected()
-    const output = Number(body[provider.outputLimitField])
-    const worstCase = costOf({ input: inputTokens, cached: 0, written: inputTokens, output }, config)
+    const worstCase = worstCaseOf(inputTokens, Number(body[provider.outputLimitField]), config)
     const settle = await meter?.(worstCase)
     const started = Date.now()
     const reply = await complete(body, signal).catch(async (fault: Fault) => {

@@ -22,6 +22,10 @@ export function costOf({ input, cached, written, output }: Tokens, { price, prov
   return (inputCost * factor.input + output * price.output * factor.output) / 1e6
 }
 
+/** Nothing is cached, all of it is written to the cache, and the reply runs to its limit. */
+export const worstCaseOf = (input: number, output: number, config: ModelConfig): number =>
+  costOf({ input, cached: 0, written: input, output }, config)
+
 export interface Charge {
   /** Null when the provider did not say. */
   tokens: Tokens | null

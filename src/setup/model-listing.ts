@@ -1,0 +1,57 @@
+import { z } from 'zod'
+import { Fault } from '../errors.ts'
+import type { Model } from '../model/client.ts'
+
+const maybe = <Value extends z.ZodType>(value: Value) => value.optional().catch(undefined)
+const perMillion = z.coerce
+  .number()
+  .min(0)
+  .transform((usdPerToken) => Number((usdPerToken * 1e6).toPrecision(6)))
+
+/** OpenAI gives a shutdown date, OpenRouter that with a window and a price, llama.cpp and vLLM a window. */
+const Listed = z
+  .object({
+    id: z.string(),
+    owned_by: maybe(z.string()),
+    shutdown_date: maybe(z.string()),
+    expiration_date: maybe(z.string()),
+    context_length: maybe(z.number()),
+    max_model_len: maybe(z.number()),
+    meta: maybe(z.object({ n_ctx: z.number() })),
+    pricing: maybe(z.object({ prompt: perMillion, completion: perMillion })),
+  })
+  .transform((row) => ({
+    id: row.id,
+    isLlamaCpp: row.owned_by === 'llamacpp',
+    shutdown: row.shutdown_date ?? row.expiration_date,
+    window: row.context_length ?? row.max_model_len ?? row.meta?.n_ctx,
+    price: row.pricing && { input: row.pricing.prompt, output: row.pricing.completion },
+  }))
+export type Listed = z.output<typeof Listed>
+
+const Loaded = z.object({ models: z.array(z.object({ name: z.string(), context_length: maybe(z.number()) })) })
+const Props = z.object({ default_generation_settings: z.object({ n_ctx: z.number() }) })
+
+/** Ollama adds `:latest` to a name without a tag. */
+const isNamed = (id: string, name: string) => id === name || id === `${name}:latest`
+
+export async function listModels(model: Model): Promise<Listed[]> {
+  const listing = z.object({ data: z.array(Listed).nullable() }).safeParse(await model.get('/models'))
+  if (!listing.success) throw new Fault('model', 'Its /models is not a list of models.')
+  return listing.data.data ?? []
+}
+
+/** llama.cpp serves its one model under any name. */
+export const findModel = (listing: Listed[], name: string): Listed | undefined =>
+  listing.find(({ id, isLlamaCpp }) => isNamed(id, name) || (isLlamaCpp && listing.length === 1))
+
+/** The window that the server has now. Ollama knows it only while the model is loaded, so ask after a call. */
+export async function servedWindow(model: Model, listed: Listed | undefined): Promise<number | undefined> {
+  const { provider, baseUrl, name } = model.provider
+  const beside = (path: string) => model.get(baseUrl.replace(/\/v1$/, '') + path)
+  if (provider === 'ollama') {
+    return Loaded.safeParse(await beside('/api/ps')).data?.models.find((one) => isNamed(one.name, name))?.context_length
+  }
+  if (listed?.window || !listed?.isLlamaCpp) return listed?.window
+  return Props.safeParse(await beside('/props')).data?.default_generation_settings.n_ctx
+}

@@ -1,0 +1,33 @@
+import { DEFAULT_CONFIG_FILE } from '../config/default-file.ts'
+import { STATUS_TAGS } from '../youtrack/tags.ts'
+import { priceOf, type Setup } from './config-text.ts'
+import { oneLine } from './finding.ts'
+
+/** `unset` names the secrets that the service needs and does not have yet. */
+export function nextSteps(file: string, { model, triaged }: Setup, bot: string, unset: string[]): string {
+  const quoted = /^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`
+  const command = (name: string) =>
+    `\`issue-triage ${name}${file === DEFAULT_CONFIG_FILE ? '' : ` --config ${quoted}`}\``
+  const steps = [
+    [`In the config, fill in each member's role${priceOf(model) ? '' : ", and the model's price"}.`],
+    unset.length > 0 && [
+      `Set ${unset.join(' and ')} in the environment or in Vault.`,
+      '`openssl rand -hex 32` makes a good token. ADMIN_TOKEN opens the dashboard, and ALERT_URL gets the alerts.',
+    ],
+    [
+      'In YouTrack, as an administrator, create these tags. Let the team see them, and the bot add them:',
+      STATUS_TAGS.map((name) => `"${name}"`).join(', '),
+    ],
+    [
+      `Run \`issue-triage pack-app\`, upload the zip, and attach the app to ${triaged.map(({ key }) => key).join(', ')}.`,
+      "In its settings, give the service's URL and WEBHOOK_TOKEN.",
+      `Set Bot login to ${bot}, but leave it empty if an agent works under the bot's account.`,
+    ],
+    [`Run ${command('doctor')}, and then ${command('serve')}.`],
+    [`Assign an issue to ${bot}.`],
+  ]
+  return steps
+    .filter((lines) => lines !== false)
+    .map((lines, at) => `  ${at + 1}. ${lines.map(oneLine).join('\n     ')}`)
+    .join('\n')
+}
