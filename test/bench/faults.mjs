@@ -1,0 +1,138 @@
+// Puts many issues through the service while it is killed and its requests go wrong, and checks what is left.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parseArgs } from 'node:util'
+import { audit, isFalseReady, isFinished } from './rig/audit.mjs'
+import { injectFaults, TIMEOUTS } from './rig/faults.mjs'
+import { seeded } from './rig/random.mjs'
+import { usualScreenshots } from './rig/screenshots.mjs'
+import { freePort, loadPostgres, points } from './rig/support.mjs'
+import { atMost, markdownTable, verdictOn } from './rig/table.mjs'
+import { inTurn, sum, until } from './rig/timing.mjs'
+import { withWorld } from './rig/world.mjs'
+
+const { CHANNEL, REGULARS, ENDING, FEES, DELAY } = points
+const KINDS = [
+  {},
+  {},
+  {},
+  { feasible: false },
+  { points: [CHANNEL, REGULARS, ENDING], shareInWords: 0 },
+  { points: [FEES], shareInWords: 0 },
+  { points: [CHANNEL, REGULARS], shareInWords: 1 },
+  { points: [DELAY], shareInWords: 1 },
+  { points: [CHANNEL, FEES, DELAY], shareInWords: 0.5 },
+  { points: [CHANNEL, { ...ENDING, independent: false }], shareInWords: 0 },
+]
+const SHARE_WITH_IMAGES = 0.15
+const LONGEST_LIFE_MS = 6000
+const PATIENCE_MS = 15 * 60_000
+
+const { values: options, positionals: chosen } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: 'string', default: '1' },
+    issues: { type: 'string', default: '1000' },
+    kills: { type: 'string', default: '20' },
+    harsh: { type: 'boolean', default: false },
+  },
+})
+const [issueCount, kills] = [Number(options.issues), Number(options.kills)]
+
+/** Sends a webhook until it is taken. With `--harsh` it is sent once, as YouTrack does, and the sweep must help. */
+async function notify(run, issue) {
+  do {
+    const failed = await run.world.ping(run.random.pick(run.servers), issue).catch(() => true)
+    if (!failed) return
+    await sleep(300)
+  } while (!options.harsh && !run.over)
+}
+
+/** Plays the people, who answer each question once, and judges each `ready` as it appears. */
+function watch(run) {
+  run.world.tracker.onChange = (state, login) => {
+    const issue = run.issues.get(state)
+    if (!issue) return
+    if (login !== run.world.tracker.bot) return void notify(run, issue)
+    issue.falseReady ||= isFalseReady(issue)
+    issue.wasFailed ||= state.tags.includes('triage: failed')
+    for (const point of issue.points) {
+      if (issue.asked.has(point) || !issue.botComments().some(({ text }) => text.includes(point.question))) continue
+      issue.asked.add(point)
+      setTimeout(() => {
+        issue.answeredAt.push(Date.now())
+        issue.answer(point, issue.random() < issue.shareInWords)
+      }, issue.random() * 2000)
+    }
+  }
+}
+
+function addIssue(run, screenshots) {
+  const random = seeded(options.seed, 'issue', run.issues.size)
+  const { shareInWords, ...kind } = random.pick(KINDS)
+  const issue = run.world.issue({ ...kind, images: random() < SHARE_WITH_IMAGES ? screenshots : [] })
+  run.issues.set(issue.state, Object.assign(issue, { random, shareInWords, asked: new Set(), answeredAt: [] }))
+  void notify(run, issue)
+}
+
+async function play(world, instances) {
+  const [startedAt, screenshots, ports] = [Date.now(), await usualScreenshots(), await inTurn(instances, freePort)]
+  const servers = await Promise.all(ports.map(world.serve))
+  const run = { world, servers, issues: new Map(), random: seeded(options.seed, 'webhooks'), over: false }
+  const injected = injectFaults(world, options)
+  const [fate, peaks] = [seeded(options.seed, 'kills'), []]
+  watch(run)
+
+  // Issues arrive in batches, so that each kill meets work under way.
+  for (let kill = 1; kill <= kills; kill++) {
+    while (run.issues.size < (issueCount * kill) / kills) addIssue(run, screenshots)
+    await sleep(fate() * LONGEST_LIFE_MS)
+    const victim = Math.floor(fate() * instances)
+    peaks.push((await servers[victim].usage()).peakMb)
+    await servers[victim].end('SIGKILL')
+    servers[victim] = await world.serve(ports[victim])
+  }
+  const issues = [...run.issues.values()]
+  const waiting = { limitMs: PATIENCE_MS, everyMs: 500 }
+  await until('every issue to finish', () => issues.every(isFinished), waiting).catch(console.error)
+  const seconds = (Date.now() - startedAt) / 1000
+  // A retry that is still due might yet post a copy.
+  await sleep(15_000)
+  run.over = true
+  for (const server of servers) peaks.push((await server.usage()).peakMb)
+
+  return [
+    ...audit(issues, options),
+    { figure: 'Peak memory of one process (MB)', value: Math.max(...peaks), goal: atMost(400) },
+    { figure: 'Issues', value: issues.length },
+    { figure: 'Kills', value: kills },
+    { figure: 'Tracker requests', value: world.tracker.requests.length },
+    { figure: 'Model calls', value: sum(issues.map(({ calls }) => calls.length)) },
+    { figure: 'Faults injected', value: injected() },
+    { figure: 'Time until the last issue was finished (s)', value: seconds },
+  ]
+}
+
+function runWith(instances, env) {
+  // A call that times out is charged at its worst case, which would soon spend the default budget.
+  const config = { ...TIMEOUTS, budget: { dailyUsd: 100 }, timing: { sweep: options.harsh ? '10s' : 'off' } }
+  return withWorld({ trackerMs: 30, modelMs: () => 200, config, env }, (world) => play(world, instances))
+}
+
+const SETUPS = {
+  embedded: () => runWith(1),
+  async replicas() {
+    const postgres = await (await loadPostgres()).startPostgres()
+    return runWith(2, { DATABASE_URL: postgres.url }).finally(postgres.close)
+  },
+}
+
+if (!(issueCount > 0 && kills > 0) || chosen.some((name) => !Object.hasOwn(SETUPS, name))) {
+  console.error('Usage: npm run bench:faults -- [embedded] [replicas] [--seed N] [--issues N] [--kills N] [--harsh]')
+  process.exit(2)
+}
+for (const name of chosen.length > 0 ? chosen : Object.keys(SETUPS)) {
+  const rows = await SETUPS[name]()
+  const table = markdownTable(rows.map((row) => ({ Figure: row.figure, Value: row.value, Goal: verdictOn(row) })))
+  console.log(`### ${name}, seed ${options.seed}\n\n${table}\n`)
+  if (rows.some((row) => row.goal && !row.goal.met(row))) process.exitCode = 1
+}
