@@ -1,56 +1,20 @@
-import ms from 'ms'
 import { z } from 'zod'
+import { DEFAULT_MODEL, DEFAULT_PRICE, knownModel } from './known-models.ts'
+import {
+  duration,
+  durationOrOff,
+  language,
+  login,
+  lowerCased,
+  mapOf,
+  person,
+  section,
+  url,
+  withoutAt,
+} from './values.ts'
 
-const DURATION = /^\d+(\.\d+)? ?(ms|s|m|h|d)$/
-const DURATION_HINT = 'write a number and a unit (ms, s, m, h or d), such as 30s'
-// Node's timers overflow past 24.8 days.
-const LONGEST_MS = ms('24d')
-
-export const lowerCased = <T extends z.ZodType>(schema: T) =>
-  z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), schema)
-
-const toMs = (text: string) => ms(text as ms.StringValue)
-const inRange = (least: number) => (value: number | null) => value === null || (value >= least && value <= LONGEST_MS)
-
-const duration = (fallback: string, least = 1) =>
-  lowerCased(z.string(DURATION_HINT).regex(DURATION, DURATION_HINT))
-    .transform(toMs)
-    .refine(inRange(least), `write a time from ${least}ms to 24d`)
-    .prefault(fallback)
-
-const durationOrOff = (fallback: string) =>
-  lowerCased(
-    z.string(`${DURATION_HINT}, or off`).regex(new RegExp(`${DURATION.source}|^off$`), `${DURATION_HINT}, or off`),
-  )
-    .transform((text) => (text === 'off' ? null : toMs(text)))
-    .refine(inRange(1), 'write a time from 1ms to 24d, or off')
-    .prefault(fallback)
-
-const LANGUAGE_HINT = 'write a language code, such as en or ru-RU'
-const languageNames = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' })
-export const language = z
-  .string(LANGUAGE_HINT)
-  .regex(/^[A-Za-z]{2,3}([-_]\w+)*$/, LANGUAGE_HINT)
-  .transform((tag) => new Intl.Locale(tag.replace(/[-_].*/, '')).language)
-  .refine((code) => languageNames.of(code), LANGUAGE_HINT)
-
-const url = z
-  .url({ protocol: /^https?$/, error: 'write a full address that starts with https:// or http://' })
-  .refine((text) => !/^\w+:\/\/[^/]*@/.test(text), 'leave the user and password out; secrets come from the environment')
-  .transform((text) => text.replace(/\/+$/, ''))
-
-const login = z.string().regex(/^@?[\p{L}\p{N}_][\p{L}\p{N}_.@+'-]*$/u, 'write a YouTrack login, such as olga.k')
-const withoutAt = (text: string) => text.replace(/^@/, '')
-const person = login.transform(withoutAt)
 const projectKey = z.string().min(1)
-const usdPerMillion = z.number().min(0)
-
-/** A heading whose keys are all commented out reads as null in YAML. */
-const section = <T extends z.ZodRawShape>(shape: T) => z.preprocess((value) => value ?? {}, z.strictObject(shape))
-const mapOf = <T extends z.ZodType>(key: z.ZodString, value: T, spell: (key: string) => string) =>
-  z
-    .preprocess((entries) => entries ?? {}, z.record(key, value))
-    .transform((entries) => Object.fromEntries(Object.entries(entries).map(([name, entry]) => [spell(name), entry])))
+const usdPerMillion = z.number().min(0).optional()
 
 const agent = section({
   skills: z.string().default('').describe('What the agent can do, in words. The model judges feasibility by it.'),
@@ -75,6 +39,14 @@ const project = section({
   notes: z.string().optional().describe('A glossary or conventions, shown to the model with each issue.'),
   notesFile: z.string().optional().describe('A file with more such notes.'),
 })
+
+type Price = { input: number; cached?: number | undefined; output: number }
+
+/** A dearer model counted at the default price would pass the budget many times over. */
+function priceOf(name: string, given: Partial<Price>): Price {
+  const { input, cached, output }: Price = knownModel(name)?.price ?? DEFAULT_PRICE
+  return { input, output, ...(given.input === undefined && { cached }), ...given }
+}
 
 export const configSchema = section({
   server: section({
@@ -105,7 +77,7 @@ export const configSchema = section({
     provider: lowerCased(z.enum(['openai', 'deepseek', 'ollama', 'openrouter', 'compatible']))
       .prefault('openai')
       .describe('Which dialect of Chat Completions to speak.'),
-    name: z.string().min(1).default('gpt-6-luna').describe("The model's name at the provider."),
+    name: z.string().min(1).default(DEFAULT_MODEL).describe("The model's name at the provider."),
     baseUrl: url.optional().describe("The API's address. Default: the provider's own; `compatible` has none."),
     maxInputTokens: z
       .int()
@@ -119,11 +91,13 @@ export const configSchema = section({
     images: z.boolean().default(true).describe('Set to false for a model without vision; images are then unread.'),
     timeout: duration('120s').describe('The deadline for one call.'),
     price: section({
-      input: usdPerMillion.default(0.1).describe('USD per million input tokens.'),
-      cached: usdPerMillion.optional().describe('USD per million cached input tokens. Default: the input price.'),
-      output: usdPerMillion.default(0.5).describe('USD per million output tokens.'),
+      input: usdPerMillion.describe("USD per million input tokens. Default: a known model's list price, else 0.10."),
+      cached: usdPerMillion.describe(
+        "USD per million cached input tokens. Default: a known model's list price, or the input price if that is set.",
+      ),
+      output: usdPerMillion.describe("USD per million output tokens. Default: a known model's list price, else 0.50."),
     }),
-  }),
+  }).transform(({ price, ...model }) => ({ ...model, price: priceOf(model.name, price) })),
   budget: section({
     dailyUsd: z.number().min(0).default(5).describe('The most that the service spends in a UTC day.'),
     callsPerIssue: z.int().min(1).default(20).describe('The most model calls for one issue in a UTC day.'),
@@ -149,31 +123,25 @@ export const configSchema = section({
     sweep: durationOrOff('5m').describe('How often to search for changes whose webhook was lost.'),
     remindAfter: durationOrOff('2d').describe('Weekday time before a reminder, and again before the lead is told.'),
   }),
-  vault: z
-    .strictObject({
-      url: url.describe("Vault's address."),
-      secret: z
-        .string()
-        .regex(/^[^/]+\/.+/, 'write mount/path, such as secret/issue-triage')
-        .default('secret/issue-triage')
-        .describe('The KV v2 secret, as `mount/path`.'),
-      auth: lowerCased(z.enum(['token', 'approle', 'kubernetes']))
-        .prefault('token')
-        .describe('How to log in.'),
-      authMount: z
-        .string()
-        .min(1)
-        .optional()
-        .describe("Where the login method is mounted. Default: the method's name."),
-      role: z.string().min(1).optional().describe('The Vault role, for `kubernetes`.'),
-      jwtFile: z
-        .string()
-        .default('/var/run/secrets/kubernetes.io/serviceaccount/token')
-        .describe("The pod's service-account token, for `kubernetes`."),
-      namespace: z.string().min(1).optional().describe('The Vault Enterprise namespace.'),
-      refresh: duration('5m').describe('How often the secret is read again.'),
-    })
-    .optional(),
+  vault: section({
+    url: url.describe("Vault's address."),
+    secret: z
+      .string()
+      .regex(/^[^/]+\/.+/, 'write mount/path, such as secret/issue-triage')
+      .default('secret/issue-triage')
+      .describe('The KV v2 secret, as `mount/path`.'),
+    auth: lowerCased(z.enum(['token', 'approle', 'kubernetes']))
+      .prefault('token')
+      .describe('How to log in.'),
+    authMount: z.string().min(1).optional().describe("Where the login method is mounted. Default: the method's name."),
+    role: z.string().min(1).optional().describe('The Vault role, for `kubernetes`.'),
+    jwtFile: z
+      .string()
+      .default('/var/run/secrets/kubernetes.io/serviceaccount/token')
+      .describe("The pod's service-account token, for `kubernetes`."),
+    namespace: z.string().min(1).optional().describe('The Vault Enterprise namespace.'),
+    refresh: duration('5m').describe('How often the secret is read again.'),
+  }).optional(),
 })
 
 export type Config = z.output<typeof configSchema>

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { language, lowerCased } from '../config/schema.ts'
+import { language, lowerCased } from '../config/values.ts'
 import { readJsonl } from './jsonl.ts'
 
 /** Tools that export tables write an empty cell as null or as an empty string. */
