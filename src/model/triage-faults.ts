@@ -1,6 +1,6 @@
-import { addresseeOf, isQuoted } from '../triage/absorb.ts'
 import type { Conversation } from '../triage/conversation.ts'
 import { changedSince, findEvidence } from '../triage/evidence.ts'
+import { addresseeOf, isQuoted } from '../triage/judgement.ts'
 import { isUndecided } from '../triage/posts.ts'
 import type { Reply } from '../triage/reply.ts'
 import type { Person } from '../triage/team.ts'

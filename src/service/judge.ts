@@ -2,8 +2,8 @@ import type { AskOptions, Model } from '../model/client.ts'
 import { loadLanguageDetector } from '../model/language.ts'
 import type { Prompt } from '../model/prompt.ts'
 import { type Material, triagePrompt } from '../model/triage-prompt.ts'
-import { toJudgement } from '../triage/absorb.ts'
 import type { Conversation } from '../triage/conversation.ts'
+import { toJudgement } from '../triage/judgement.ts'
 import type { Reply } from '../triage/reply.ts'
 
 /** Room that files leave for a repair call, which holds the first reply too. */

@@ -26,7 +26,7 @@ export async function reconcile(look: Look): Promise<Result> {
   const { config, youtrack } = look.context
   const settings = settingsFor(config, await youtrack.me())
   const settling = { since: look.job.askedAt, fingerprint: '', waits: 0 }
-  let earlier = look.record.memory.judgement
+  let judged: Conversation | undefined
 
   for (;;) {
     look.readAt = Date.now()
@@ -40,20 +40,19 @@ export async function reconcile(look: Look): Promise<Result> {
       return { status: 'ignored', reason: ignoredBecause }
     }
 
-    let conversation = understand(issue, look.record.memory, settings)
-    const { judgement } = look.record.memory
-    // People wrote during the call, so its result is discarded.
-    if (judgement !== earlier && judgement?.basis.fingerprint !== fingerprintOf(conversation)) {
-      look.update({ memory: { ...look.record.memory, judgement: earlier } })
-      conversation = understand(issue, look.record.memory, settings)
+    // If people wrote during the call, its result is discarded.
+    if (judged && fingerprintOf(understand(issue, judged.memory, settings)) !== fingerprintOf(judged)) {
+      look.update({ memory: judged.memory })
     }
-    earlier = look.record.memory.judgement
+    judged = undefined
 
+    const conversation = understand(issue, look.record.memory, settings)
     const outcome = decide(conversation, Date.now(), look.record.alert ? look.record.failure?.since : undefined)
     const about = hashOf(basisOf(conversation))
     if (!outcome.needsCall || holdsBack(look.record.failure, about)) return write(look, outcome)
     if (await waitToSettle(look, conversation, settling)) continue
     await call(look, conversation, about)
+    judged = conversation
   }
 }
 

@@ -41,7 +41,8 @@ function isCertain(conversation: Conversation, { question, reply }: Pick, picks:
   if (restingOnIt) return restingOnIt === question && restingOnIt.decision?.byNumber === true
   // Someone who took back one answer may be giving it again, and not answering their newer question.
   const rival = (other: Question) =>
-    isUndecided(other) &&
+    (isUndecided(other) || other.state === 'overruled') &&
+    other.asked.at < reply.updated &&
     (conversation.askedAt.get(other.number) ?? 0) < reply.created &&
     sameLogin(other.addressee, question.addressee) &&
     !picks.some((pick) => pick.question === other && isNews(pick))

@@ -1,6 +1,6 @@
 import type { Command } from './commands.ts'
 import type { Attachment, Comment, Issue } from './issue.ts'
-import type { Basis, Blocked, Judgement, Mark, Overrule, Point, Post, Question, Ready } from './posts.ts'
+import type { Basis, Blocked, Judgement, Mark, Memory, Overrule, Point, Post, Question, Ready } from './posts.ts'
 import { type Settings, type Team, teamHash } from './team.ts'
 import { hashOf } from './text.ts'
 
@@ -23,6 +23,8 @@ export interface Conversation {
   files: Attachment[]
   commands: Command[]
   questions: Question[]
+  /** What the database held, so that the conversation can be worked out anew with another judgement. */
+  memory: Memory
   /** When each question, by number, and each notice, by key, was posted, even if it has been deleted since. */
   askedAt: Map<number, number>
   noticedAt: Record<string, number>

@@ -37,7 +37,7 @@ const BLOCKED_BECAUSE = {
 
 /** What has been said and settled so far. This is what the model is shown. */
 export const understand = (issue: Issue, memory: Memory, settings: Settings): Conversation =>
-  absorb(bindNumbers(dropUnfoundedDecisions(recall(issue, memory, settings))))
+  bindNumbers(absorb(dropUnfoundedDecisions(recall(issue, memory, settings))))
 
 /** What should stand on an issue that is ours to triage, and the writes that get it there. */
 export function decide(understood: Conversation, now: number, failedSince?: number): Outcome {

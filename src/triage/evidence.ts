@@ -35,7 +35,7 @@ export function findEvidence(conversation: Conversation, evidence: string, quest
 
 export function evidenceStands(conversation: Conversation, { source, evidence }: Decision): boolean {
   if (!source) return holdsPassage(bodyOf(conversation.issue), evidence)
-  const holder = [...writings(conversation), ...conversation.numbers].find(({ id }) => id === source.id)
+  const holder = writings(conversation).find(({ id }) => id === source.id)
   return holder !== undefined && sourceOf(holder).hash === source.hash
 }
 

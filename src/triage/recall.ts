@@ -22,6 +22,7 @@ export function recall(issue: Issue, memory: Memory, settings: Settings): Conver
     issue,
     settings,
     team,
+    memory,
     ...posts,
     remarks: comments.filter((comment) => !bareCommands.has(comment)),
     numbers: [],

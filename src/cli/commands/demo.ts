@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto'
+import { cpSync, mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { loadConfig, parseConfig } from '../../config/load.ts'
+import type { Config } from '../../config/schema.ts'
+import { openSecrets } from '../../config/secrets.ts'
+import { commentPrinter, converse, fileIssue } from '../../demo/conversation.ts'
+import { aside, heading } from '../../demo/screen.ts'
+import { demoFile, readStory, scriptedReply } from '../../demo/story.ts'
+import { createRepository } from '../../run/git.ts'
+import { startModel } from '../../sandbox/model.ts'
+import { startTracker } from '../../sandbox/tracker.ts'
+import { statusOf } from '../../service/status.ts'
+import { workIssue } from '../../work/work-issue.ts'
+import { EXIT, type ExitCode } from '../exit-codes.ts'
+import { EXIT_OF, wire } from '../runner.ts'
+import { startService } from '../service.ts'
+import { untilSignal } from '../signals.ts'
+import { openWorker } from '../worker.ts'
+
+const newToken = () => randomBytes(16).toString('hex')
+
+export async function run(options: { config: string; keep?: boolean }): Promise<ExitCode> {
+  // The sandbox is on loopback, which a proxy cannot reach.
+  process.env.no_proxy = `127.0.0.1,${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`
+  const story = readStory()
+  const key = process.env.OPENAI_API_KEY?.trim()
+  const realModel = key ? loadConfig(options.config).model : undefined
+  const folder = mkdtempSync(join(tmpdir(), 'issue-triage-demo-'))
+  const [tracker, scripted] = await Promise.all([
+    startTracker(),
+    startModel({ reply: (call) => scriptedReply(story, call) }),
+  ])
+  const sandbox = parseConfig({
+    dataDir: join(folder, 'data'),
+    logLevel: 'silent',
+    server: { port: 0 },
+    youtrack: { url: tracker.url },
+    model: { baseUrl: scripted.url },
+    members: story.members,
+    agents: { coder: { skills: 'JavaScript', verify: [story.verify] } },
+  })
+  const config = { ...sandbox, model: realModel ?? sandbox.model }
+  const env = {
+    YOUTRACK_TOKEN: tracker.token,
+    OPENAI_API_KEY: key || scripted.key,
+    WEBHOOK_TOKEN: newToken(),
+    ADMIN_TOKEN: newToken(),
+  }
+  const service = await startService(config, env)
+
+  try {
+    aside('This is the real service, talking over HTTP to a sandbox in place of YouTrack. The people are scripted.')
+    aside(
+      realModel
+        ? `The model is ${realModel.name}.`
+        : 'The model is scripted too. Set OPENAI_API_KEY to use a real one.',
+    )
+    heading('1. Triage')
+    const issue = fileIssue(tracker, story)
+    const printComments = commentPrinter(issue)
+    const headers = { authorization: `Bearer ${env.WEBHOOK_TOKEN}` }
+    const webhook = async () =>
+      void (await (await fetch(`${service.url}/triage/${issue.key}`, { method: 'POST', headers })).text())
+    const reply = (login: string, text: string) => {
+      tracker.comment(issue, login, text)
+      return webhook()
+    }
+    await webhook()
+    const status = () => statusOf(service.store, issue.key)
+    const end = await converse({ status, printComments, reply }, realModel ? {} : story.typed)
+    aside(
+      `\n${issue.key} is ${end.status}. ${end.reason} Model calls: ${await service.store.ledger.callsSince(issue.id, 0)}.`,
+    )
+
+    const stuck = end.status === 'failed' ? EXIT.failed : EXIT.waiting
+    const code = end.status === 'ready' ? await work(config, env, join(folder, 'repository'), issue.key) : stuck
+    printComments()
+    if (!options.keep) {
+      aside('\nNext: `issue-triage demo --keep` shows the dashboard, and `issue-triage init` connects your YouTrack.')
+      return code
+    }
+    const { seedSampleHistory } = await import('../../sandbox/sample-history.ts')
+    await seedSampleHistory(service.store)
+    heading('3. The dashboard')
+    console.log(`\nOpen ${service.url} with any user name and the password ${env.ADMIN_TOKEN}`)
+    aside(
+      `It also holds made-up history, in the project SAMPLE. The agent's work is in ${folder}. Ctrl-C removes it all.`,
+    )
+    await untilSignal()
+    return code
+  } finally {
+    await service.stop(0)
+    await Promise.all([tracker.close(), scripted.close()])
+    rmSync(folder, { recursive: true, force: true })
+  }
+}
+
+async function work(config: Config, env: NodeJS.ProcessEnv, dir: string, key: string): Promise<ExitCode> {
+  heading('2. The agent takes it, in a scratch repository')
+  console.log()
+  cpSync(demoFile('repository'), dir, { recursive: true })
+  const repository = await createRepository(dir, process.env)
+  const wiring = wire(config, await openSecrets(config, env))
+  const { end, report } = await workIssue(await openWorker(wiring, repository), key)
+  wiring.say(report)
+  return EXIT_OF[end]
+}

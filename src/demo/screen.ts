@@ -1,0 +1,24 @@
+import colors from 'picocolors'
+import { withoutMarkers } from '../comments/marker.ts'
+
+const MARKDOWN = /\\\n|\\(.)|\*\*(.+?)\*\*|\*(.+?)\*|`(.+?)`/g
+
+/** The little Markdown that the bot writes, in a terminal's terms. */
+const styled = (markdown: string): string =>
+  markdown.replace(MARKDOWN, (_all, escaped?: string, strong?: string, emphasis?: string, code?: string) => {
+    if (strong) return colors.bold(styled(strong))
+    if (emphasis) return colors.italic(styled(emphasis))
+    return code ? colors.yellow(code) : (escaped ?? '\n')
+  })
+
+export const heading = (text: string): void => console.log(`\n${colors.bold(colors.underline(text))}`)
+
+export const aside = (text: string): void => console.log(colors.dim(text))
+
+export function card(title: string, markdown: string, byBot: boolean): void {
+  const paint = byBot ? colors.cyan : colors.green
+  const lines = styled(withoutMarkers(markdown).trim()).split('\n')
+  console.log(
+    ['', paint(`╭─ ${title}`), ...lines.map((line) => `${paint('│')} ${line}`.trimEnd()), paint('╰─')].join('\n'),
+  )
+}

@@ -1,0 +1,115 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, onTestFinished, test } from 'vitest'
+import { createProgram } from '../../src/cli/program.ts'
+import { freePort } from '../support/free-port.ts'
+import { CHANNEL, CLEAR, DELAY, DESCRIPTION } from '../support/points.ts'
+import { startWorld, until, WEBHOOK_TOKEN } from '../support/world.ts'
+
+async function serve(world) {
+  world.config.server = { port: await freePort() }
+  const child = world.command('serve')
+  onTestFinished(() => child.kill('SIGKILL'))
+  const url = `http://127.0.0.1:${world.config.server.port}`
+  await until(() => fetch(`${url}/readyz`).catch(() => false))
+  const headers = { authorization: `Bearer ${WEBHOOK_TOKEN}` }
+  return { child, ping: ({ id }) => fetch(`${url}/triage/${id}`, { method: 'POST', headers }) }
+}
+
+test('serve finishes its running job on SIGTERM, and picks up after a kill -9', async () => {
+  const world = await startWorld({ start: false })
+  const [finished, killed] = [world.issue(), world.issue()]
+  for (const issue of [finished, killed]) issue.reply = () => sleep(500, CLEAR)
+  for (const [issue, signal] of [
+    [finished, 'SIGTERM'],
+    [killed, 'SIGKILL'],
+  ]) {
+    const { child, ping } = await serve(world)
+    await ping(issue)
+    await until(() => issue.calls[0])
+    child.kill(signal)
+    const { exitCode, stderr } = await child
+    expect([exitCode, stderr, issue.comments().length]).toEqual(signal === 'SIGTERM' ? [0, '', 1] : [undefined, '', 0])
+  }
+  await world.serve()
+  await killed.posted('ready')
+})
+
+test.each([
+  ['a wrong token', (world) => Object.assign(world.env, { YOUTRACK_TOKEN: 'perm-wrong' }), /401.*YOUTRACK_TOKEN/],
+  [
+    'a missing context path',
+    ({ config }) => Object.assign(config.youtrack, { url: new URL(config.youtrack.url).origin }),
+    /context path/,
+  ],
+  ['a second process on the folder', (world) => world.serve(), /in use by another/],
+])('serve stops at %s, with the remedy', async (_name, spoil, remedy) => {
+  const world = await startWorld({ start: false })
+  await spoil(world)
+  const { exitCode, all } = await world.command('serve')
+  expect([exitCode, all]).toEqual([2, expect.stringMatching(remedy)])
+  expect(all).not.toMatch(/^\s+at /m)
+})
+
+test("check shows what would be posted on anyone's issue, and writes nothing", async () => {
+  const world = await startWorld({ start: false })
+  const issue = world.issue({ points: [CHANNEL], assignee: 'pedro' })
+  const [found, missing] = await Promise.all([
+    world.command('check', issue.id, '--json'),
+    world.command('check', 'DEMO-9'),
+  ])
+  expect(found.exitCode).toBe(3)
+  expect(JSON.parse(found.stdout)).toMatchObject({
+    status: 'waiting',
+    comments: [{ kind: 'question', text: expect.stringMatching(/^@olga/) }],
+  })
+  expect([missing.exitCode, missing.stderr]).toEqual([1, expect.stringContaining('no issue DEMO-9')])
+  expect(world.tracker.requests.filter(({ method }) => method !== 'GET')).toEqual([])
+})
+
+test('check reads a Markdown file the same however it was saved, and needs no tracker', async () => {
+  const world = await startWorld({
+    start: false,
+    config: { youtrack: { url: undefined } },
+    env: { YOUTRACK_TOKEN: undefined },
+  })
+  world.reply = () => ({ ...CLEAR, questions: [DELAY] })
+  const text = `# Reminders\n\n${DESCRIPTION}\nSoon.\n`
+  const files = {
+    'clean.md': text,
+    'WINDOWS.MD': Buffer.from(`\uFEFF\r\n${text.replaceAll('\n', '\r\n')}\r\n`, 'utf16le'),
+    'empty.md': '\n',
+  }
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(world.folder, name), content)
+  const [clean, windows, empty] = await Promise.all(Object.keys(files).map((name) => world.command('check', name)))
+  expect([clean.exitCode, clean.stdout]).toEqual([3, expect.stringContaining(DELAY.question)])
+  expect([windows.stdout, world.model.calls[1].text]).toEqual([clean.stdout, world.model.calls[0].text])
+  expect([empty.exitCode, empty.stderr]).toEqual([2, expect.stringContaining('empty.md is empty')])
+})
+
+test('demo goes from a question to a verified branch with no account or key, and says what is scripted', async () => {
+  const world = await startWorld({ start: false })
+  world.env = {}
+  const { exitCode, stdout, stderr } = await world.command('demo')
+  expect([exitCode, stderr]).toEqual([0, ''])
+  expect(stdout).toMatch(
+    /model is scripted.*question 1.*just what I see.*Ready to start.*Model calls: 2.*done and verified/s,
+  )
+})
+
+test('with a key, demo asks the configured model', async () => {
+  const world = await startWorld({ start: false })
+  world.reply = () => ({ ...CLEAR, feasible: false, obstacle: 'Nobody on the team has access to the orders.' })
+  const { exitCode, stdout } = await world.command('demo')
+  expect([exitCode, stdout]).toEqual([3, expect.stringMatching(/The model is gpt-6-luna.*access to the orders/s)])
+  expect(world.model.calls[0].images).toHaveLength(2)
+})
+
+test('every --help has an example', () => {
+  for (const command of createProgram().commands) {
+    let help = ''
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
+    expect(help).toContain(`Example:\n  issue-triage ${command.name()}`)
+  }
+})
