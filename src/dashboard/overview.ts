@@ -26,24 +26,22 @@ export async function overviewPage(source: Source, days: number): Promise<Page> 
   const spend = await reports.spend(period)
   const today = spend.find(({ day }) => day === days - 1)?.usd ?? 0
   const stuck = blocked.total + failed.total
-  // Each chart is laid out before the next query, which gives webhooks their turn.
   const charts = [
-    chartView(spendChart(period, spend, dailyUsd)),
     chartView(outcomeChart(period, await reports.outcomes(period))),
+    chartView(spendChart(period, spend, dailyUsd)),
+    chartView(answerChart(period, answers)),
     chartView(readyChart(period, await reports.readyTimes(period))),
   ]
   const worth = worthView(await reports.fates(period), sum(spend.map(({ usd }) => usd)))
-  const [spent, outcomes, ready] = charts
+  const isNew = latest.total + stuck === 0
   return {
     template: 'overview',
-    title: latest.total + stuck === 0 ? 'No issues yet' : headline(waiting.total, stuck),
+    title: isNew ? 'No issues yet' : headline(waiting.total, stuck),
     view: {
-      ...{ waiting, blocked, failed, latest, worth, days },
-      isNew: latest.total + stuck === 0,
+      ...{ waiting, blocked, failed, latest, worth, charts, days, isNew },
       stuck: number(stuck),
       budget: { today: dollars(today), daily: dollars(dailyUsd), width: share(Math.min(today, dailyUsd), dailyUsd) },
       periods: PERIODS.map((each) => ({ days: each, href: `${link({ days: each })}#worth`, current: each === days })),
-      charts: [outcomes, spent, chartView(answerChart(period, answers)), ready],
     },
   }
 }

@@ -6,11 +6,17 @@ import { packageFile, readText } from '../files.ts'
 import { dateTime } from './format.ts'
 import type { Page } from './view.ts'
 
+function readAll(folder: string, extension: string): Record<string, string> {
+  const files = readdirSync(packageFile(folder))
+    .filter((file) => file.endsWith(extension))
+    .sort()
+  return Object.fromEntries(files.map((file) => [parse(file).name, readText(packageFile(`${folder}/${file}`))]))
+}
+
 /** Reads templates/ once. `redact` sees each value before it is escaped, while a secret still has its own spelling. */
 export function createRenderer(redact: (text: string) => string) {
-  const files = readdirSync(packageFile('templates'))
-  const parts = Object.fromEntries(files.map((file) => [parse(file).name, readText(packageFile(`templates/${file}`))]))
-  const { layout = '', style = '' } = parts
+  const parts = readAll('templates', '.mustache')
+  const style = Object.values(readAll('templates/styles', '.css')).join('')
   const styleHash = createHash('sha256').update(style).digest('base64')
   const options = { escape: (value: unknown) => mustache.escape(redact(String(value))) }
   return {
@@ -22,7 +28,7 @@ export function createRenderer(redact: (text: string) => string) {
     },
     render({ template, title, view }: Page, now: number): string {
       const values = { ...view, title, style, now: dateTime(now) }
-      return mustache.render(layout, values, (name) => parts[name === 'page' ? template : name], options)
+      return mustache.render('{{> layout}}', values, (name) => parts[name === 'page' ? template : name], options)
     },
   }
 }

@@ -8,7 +8,7 @@ const FATES: { fate: QuestionFate; label: string; tone: string }[] = [
   { fate: 'differed', label: 'Chose another option', tone: 'clarified' },
   { fate: 'ownAnswer', label: 'Chose none of the options', tone: 'clarified' },
   { fate: 'followed', label: 'Took the recommendation', tone: 'clear' },
-  { fate: 'unguided', label: 'Answered; none was recommended', tone: 'other' },
+  { fate: 'unguided', label: 'Had no recommendation', tone: 'other' },
   { fate: 'deleted', label: 'Deleted', tone: 'blocked' },
   { fate: 'overruled', label: 'Overruled', tone: 'blocked' },
   { fate: 'moot', label: 'Withdrawn or asked anew', tone: 'other' },

@@ -16,7 +16,8 @@ const PLOTS: Record<number, Plot> = {
   15: 'stalled',
   18: 'stalled',
   30: 'stalled',
-  38: 'blocked',
+  22: 'blocked',
+  39: 'blocked',
   49: 'stalled',
 }
 

@@ -96,7 +96,7 @@ export function tellStory(premise: Premise): { record: IssueRecord; runs: Run[] 
   const record = {
     ...newRecord(sampleId(number)),
     ...{ known: 1, key: `SAMPLE-${number}`, project: 'SAMPLE', status, reason, since, startedAt, lookedAt: at },
-    summary: `Sample: ${summary}`,
+    summary,
     readyAt: status === 'ready' ? since : null,
     memory: { ...NO_MEMORY, questions, judgement: plot === 'failed' ? null : judgement },
   }

@@ -55,6 +55,7 @@ export const TOPICS = [
 ]
 
 export const OBSTACLES = [
+  { summary: 'Accept bank transfers', reason: 'It needs a contract with the bank, which only a director can sign.' },
   { summary: 'Build an iOS app', reason: 'Nobody on the team, and no agent, works with Swift.' },
   { summary: 'Sync stock with the warehouse', reason: 'The warehouse system has no API that the team can reach.' },
 ]
