@@ -38,12 +38,15 @@ export function triagePrompt(conversation: Conversation, material: Material = NO
     lead: shown(team.lead),
     thread: threadOf(conversation),
   }
+  // Rules that only some calls need stay out of the prefix that all calls share.
+  const ready = standingVerdict(conversation)?.post.kind === 'ready'
+  const stage = renderPrompt('triage-stage', { asked: conversation.questions.length > 0, ready })
   return {
     name: 'triage',
     system: renderPrompt('triage'),
     stable: renderPrompt('triage-team', { ...people, agents: team.agents, notes: team.notes }, asData),
     // Text comes last, since a server that cuts a prompt drops the first parts.
-    content: [...picturesOf(material), renderPrompt('triage-issue', values, asData)],
+    content: [...picturesOf(material), `${renderPrompt('triage-issue', values, asData)}\n\n${stage}`],
     schema: Reply,
     faults: (reply) => triageFaults(conversation, reply),
   }
