@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import { distance } from 'fastest-levenshtein'
+import { closest, distance } from 'fastest-levenshtein'
 import { parse } from 'yaml'
 import { z } from 'zod'
 import { messageOf, UsageError } from '../errors.ts'
@@ -70,9 +70,11 @@ function explain(issue: z.core.$ZodIssue): string[] {
 }
 
 function adviceOn(key: string, known: string[]): string {
-  const near = known.find((name) => distance(name.toLowerCase(), key.toLowerCase()) <= 2)
-  if (near?.toLowerCase() === key.toLowerCase()) return `${near} stands here twice, so keep one`
-  if (near) return `did you mean ${near}?`
+  const names = known.map((name) => name.toLowerCase())
+  const near = known[names.indexOf(closest(key.toLowerCase(), names))] ?? ''
+  const edits = distance(near.toLowerCase(), key.toLowerCase())
+  if (edits === 0) return `${near} stands here twice, so keep one`
+  if (edits <= 2) return `did you mean ${near}?`
   if (/(token|key|password|secret_?(id)?)$|^(alert|database)_?url$/i.test(key))
     return 'secrets come from the environment or Vault, never from this file'
   return `the keys here are ${known.join(', ')}`

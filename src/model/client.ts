@@ -2,16 +2,14 @@ import { retryOn401 } from '../config/retry-on-401.ts'
 import type { ModelConfig } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
 import { Fault } from '../errors.ts'
-import { messageIn, parseReply, tokensIn } from './completion.ts'
+import { billedIn, isFromOllama, messageIn, parseReply, tokensIn } from './completion.ts'
 import { costOf, type Meter, NO_TOKENS, worstCaseOf } from './cost.ts'
+import { refuseIfBlind, refuseIfCut } from './ollama.ts'
 import type { Part, Prompt } from './prompt.ts'
 import { renderPrompt } from './prompt-file.ts'
 import { providerFor } from './providers.ts'
 import { buildRequest, type ChatRequest } from './request.ts'
-import { countTokens, partsOf, textOf, tokensAtMost } from './tokens.ts'
-
-/** A server that saw less than this share of our count has cut the prompt. Tokenizers differ by less. */
-const LEAST_SHARE_SEEN = 0.6
+import { partsOf, tokensAtMost } from './tokens.ts'
 
 export interface AskOptions {
   meter?: Meter | undefined
@@ -63,16 +61,17 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
       throw fault
     })
     const tokens = tokensIn(reply)
-    await settle?.({ tokens, usd: tokens ? costOf(tokens, config) : worstCase, ran: true, ms: Date.now() - started })
+    // OpenRouter's price depends on the endpoint that it picked.
+    const billed = config.provider === 'openrouter' ? billedIn(reply) : 0
+    const usd = tokens ? Math.max(costOf(tokens, config), billed) : worstCase
+    await settle?.({ tokens, usd, ran: true, ms: Date.now() - started })
     return reply
   }
 
-  async function refuseIfCut(parts: Part[], reply: unknown): Promise<void> {
-    const seen = tokensIn(reply)?.input
-    // Images are left out of the count, since each local model prices them its own way.
-    if (!seen || seen >= LEAST_SHARE_SEEN * (await countTokens([textOf(parts)], limit))) return
-    const remedy = 'Raise OLLAMA_CONTEXT_LENGTH to model.maxInputTokens plus model.maxOutputTokens.'
-    throw new Fault('model', `The model's server cut the prompt to ${seen} tokens. ${remedy}`)
+  async function refuseIfIncomplete(body: ChatRequest, parts: Part[], reply: unknown): Promise<void> {
+    const [api, seen] = [await connected(), tokensIn(reply)?.input]
+    if (parts.some((part) => typeof part !== 'string')) await refuseIfBlind(api, provider)
+    if (seen) await refuseIfCut(api, provider, body, seen)
   }
 
   async function say(body: ChatRequest, parts: Part[], options: AskOptions): Promise<string> {
@@ -85,7 +84,7 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
       const sent = { ...body, [provider.outputLimitField]: outputLimit }
       const reply = await retryOn401(secrets, 'OPENAI_API_KEY', () => metered(sent, inputTokens, options))
       const { content, ranOut } = messageIn(reply)
-      if (provider.cutsSilently) await refuseIfCut(parts, reply)
+      if (provider.cutsSilently || isFromOllama(reply)) await refuseIfIncomplete(body, parts, reply)
       if (!ranOut) return secrets.redact(content)
     }
     const remedy = 'Raise model.maxOutputTokens, or lower model.reasoningEffort.'
@@ -122,6 +121,6 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
       (await tokensAtMost(partsOf(prompt), limit - spare)) <= limit - spare,
     /** Loads the client ahead of the first call. */
     warmUp: async (): Promise<void> => void (await connected()),
-    get: async (path: string) => (await connected()).get(path),
+    read: async (path: string, body?: object) => (await connected()).read(path, body),
   }
 }

@@ -37,6 +37,13 @@ export function tokensIn(body: unknown): Tokens | null {
   }
 }
 
+const WithCost = z.object({ usage: z.object({ cost: z.number() }) })
+export const billedIn = (body: unknown): number => WithCost.safeParse(body).data?.usage.cost ?? 0
+
+/** Ollama may also be set up as `compatible`. */
+const FromOllama = z.object({ system_fingerprint: z.literal('fp_ollama') })
+export const isFromOllama = (body: unknown): boolean => FromOllama.safeParse(body).success
+
 /** The message of a Chat Completions reply. A 200 proves little: it may hold an error, or a gateway's page. */
 export function messageIn(body: unknown): { content: string; ranOut: boolean } {
   const envelope = Envelope.safeParse(body).data

@@ -7,7 +7,7 @@ import type { Provider } from './providers.ts'
 import type { ChatRequest } from './request.ts'
 
 /** With these, no request can have arrived. */
-const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SELF_SIGNED|UNABLE_TO_/
+const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SELF_SIGNED|UNABLE_TO_|the proxy/
 
 /** The model's API could not be reached at all, so nothing was billed. */
 export class Unreachable extends Fault {}
@@ -15,13 +15,14 @@ export class Unreachable extends Fault {}
 export type Connection = ReturnType<typeof connect>
 
 export function connect(provider: Provider, secrets: Secrets) {
-  // The deadline below is the only one: undici would give up on a slow local model after five minutes.
-  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 })
-  const options = { fetch, fetchOptions: { dispatcher } } as unknown as ClientOptions
+  let dispatcher: EnvHttpProxyAgent | undefined
 
   async function send<Body>(request: (api: OpenAI, signal: AbortSignal) => Promise<Body>, stop?: AbortSignal) {
+    dispatcher ??= createDispatcher()
     const api = new OpenAI({
-      ...options,
+      ...({ fetch, fetchOptions: { dispatcher } } as unknown as ClientOptions),
+      // The library would send OPENAI_ORG_ID and OPENAI_PROJECT_ID to any provider.
+      ...(provider.provider !== 'openai' && { organization: null, project: null }),
       baseURL: provider.baseUrl,
       apiKey: secrets.get('OPENAI_API_KEY') ?? 'none',
       maxRetries: 0,
@@ -51,12 +52,25 @@ export function connect(provider: Provider, secrets: Secrets) {
         (api, signal) => api.chat.completions.create(body as OpenAI.ChatCompletionCreateParamsNonStreaming, { signal }),
         stop,
       ),
-    /** Reads another route of the API, such as `/models`. */
-    get: (path: string) => send<unknown>((api, signal) => api.get(path, { signal })),
+    /** Reads another route, such as `/models`, or a full address. With a `body`, it is a POST. */
+    read: (path: string, body?: object) =>
+      send<unknown>((api, signal) => (body ? api.post(path, { body, signal }) : api.get(path, { signal }))),
+  }
+}
+
+function createDispatcher(): EnvHttpProxyAgent {
+  try {
+    // Our deadline is the only one: undici would give up on a slow local model after five minutes.
+    // Proxies often allow CONNECT to port 443 only, so plain http is forwarded. https is always tunnelled.
+    return new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false })
+  } catch {
+    throw new Unreachable('model', 'HTTPS_PROXY or HTTP_PROXY is not an address. Write it as http://host:port.')
   }
 }
 
 function codeOf(error: unknown): string {
   if (!(error instanceof Error)) return ''
+  const refusal = /^Proxy (?:response|Authentication Required) \((\d+)\)/.exec(error.message)
+  if (refusal) return `the proxy answered ${refusal[1]}`
   return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause)
 }

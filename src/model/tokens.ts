@@ -19,7 +19,7 @@ export const partsOf = <Reply>({ system, stable = '', schema, content }: Prompt<
   ...content,
 ]
 
-export const textOf = (parts: Part[]): string => parts.filter((part) => typeof part === 'string').join('\n')
+const textOf = (parts: Part[]): string => parts.filter((part) => typeof part === 'string').join('\n')
 
 const fixedTokens = (parts: Part[]) =>
   parts.reduce((sum, part) => sum + (typeof part === 'string' ? 0 : imageTokens(part)), FRAMING_TOKENS)

@@ -1,6 +1,7 @@
 import sharp from 'sharp'
 import type { Config } from '../config/schema.ts'
 import { Fault } from '../errors.ts'
+import { NoVision } from '../model/api-faults.ts'
 import type { Model } from '../model/client.ts'
 import type { Meter } from '../model/cost.ts'
 import type { Prompt } from '../model/prompt.ts'
@@ -58,13 +59,10 @@ async function checkCall(config: Config, model: Model): Promise<Finding[]> {
   try {
     return [await trialCall(model, await withImage(prompt)), ok('The API accepts an image.')]
   } catch (error) {
-    // Servers refuse an image with any of these. A call without one tells whether that was the cause.
-    if (!(error instanceof Fault && [400, 404, 415, 422, 500].includes(error.status ?? 0))) throw error
-    const remedy = 'Set model.images to false, or use a model with vision.'
-    return [
-      await trialCall(model, prompt),
-      fail(`The same call with an image was refused (${error.status}). ${remedy}`),
-    ]
+    if (error instanceof NoVision) return [fail(error.message), ...(await attempt(() => trialCall(model, prompt)))]
+    // Other servers refuse an image in other words. A call without one tells whether that was the cause.
+    if (!(error instanceof Fault && [400, 404, 415, 422].includes(error.status ?? 0))) throw error
+    return [await trialCall(model, prompt), fail(new NoVision().message)]
   }
 }
 

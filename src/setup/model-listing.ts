@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { Fault } from '../errors.ts'
 import type { Model } from '../model/client.ts'
+import { besideApi, isNamed, loadedWindow } from '../model/ollama.ts'
 
 const maybe = <Value extends z.ZodType>(value: Value) => value.optional().catch(undefined)
 const perMillion = z.coerce
@@ -29,14 +30,10 @@ const Listed = z
   }))
 export type Listed = z.output<typeof Listed>
 
-const Loaded = z.object({ models: z.array(z.object({ name: z.string(), context_length: maybe(z.number()) })) })
 const Props = z.object({ default_generation_settings: z.object({ n_ctx: z.number() }) })
 
-/** Ollama adds `:latest` to a name without a tag. */
-const isNamed = (id: string, name: string) => id === name || id === `${name}:latest`
-
 export async function listModels(model: Model): Promise<Listed[]> {
-  const listing = z.object({ data: z.array(Listed).nullable() }).safeParse(await model.get('/models'))
+  const listing = z.object({ data: z.array(Listed).nullable() }).safeParse(await model.read('/models'))
   if (!listing.success) throw new Fault('model', 'Its /models is not a list of models.')
   return listing.data.data ?? []
 }
@@ -45,13 +42,9 @@ export async function listModels(model: Model): Promise<Listed[]> {
 export const findModel = (listing: Listed[], name: string): Listed | undefined =>
   listing.find(({ id, isLlamaCpp }) => isNamed(id, name) || (isLlamaCpp && listing.length === 1))
 
-/** The window that the server has now. Ollama knows it only while the model is loaded, so ask after a call. */
+/** The window that the server has now. Ask after a call, which makes Ollama load the model. */
 export async function servedWindow(model: Model, listed: Listed | undefined): Promise<number | undefined> {
-  const { provider, baseUrl, name } = model.provider
-  const beside = (path: string) => model.get(baseUrl.replace(/\/v1$/, '') + path)
-  if (provider === 'ollama') {
-    return Loaded.safeParse(await beside('/api/ps')).data?.models.find((one) => isNamed(one.name, name))?.context_length
-  }
+  if (model.provider.cutsSilently) return loadedWindow(model, model.provider)
   if (listed?.window || !listed?.isLlamaCpp) return listed?.window
-  return Props.safeParse(await beside('/props')).data?.default_generation_settings.n_ctx
+  return Props.safeParse(await model.read(besideApi(model.provider, '/props'))).data?.default_generation_settings.n_ctx
 }
