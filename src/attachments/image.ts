@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import type { Sharp } from 'sharp'
 import type { Image } from '../model/prompt.ts'
 import { PATCH_PIXELS } from '../model/tokens.ts'
@@ -11,6 +12,9 @@ const PAGE = { width: 1280, height: 1984, most: 6 }
 const SEND_AS_IS_BYTES = 1_500_000
 /** sharp also opens SVG, which can refer to other files. */
 const FORMATS = ['png', 'jpeg', 'webp', 'gif', 'tiff', 'heif']
+
+/** Scaling takes a core and tens of megabytes. One picture at a time leaves room for the webhooks. */
+const inTurn = pLimit(1)
 
 type Size = Pick<Image, 'width' | 'height'>
 
@@ -35,7 +39,7 @@ async function encode(picture: Sharp, isPhoto: boolean): Promise<Image> {
   // Transparency would turn black.
   const flat = picture.flatten({ background: 'white' })
   const encoder = isPhoto ? flat.jpeg({ quality: 85 }) : flat.png({ compressionLevel: 3 })
-  const { data, info } = await encoder.toBuffer({ resolveWithObject: true })
+  const { data, info } = await inTurn(() => encoder.toBuffer({ resolveWithObject: true }))
   return toImage(data, info.format, info)
 }
 
@@ -53,10 +57,8 @@ export async function prepareImage(bytes: Buffer): Promise<Image[]> {
     const page = scaled(size, Math.min(1, PAGE.width / size.width, (PAGE.most * PAGE.height) / size.height))
     const tops = Array.from({ length: Math.ceil(page.height / PAGE.height) }, (_, at) => at * PAGE.height)
     const cut = (top: number) => ({ left: 0, top, width: page.width, height: Math.min(PAGE.height, page.height - top) })
-    const whole = await open()
-      .resize({ ...page, fit: 'fill' })
-      .png({ compressionLevel: 0 })
-      .toBuffer()
+    const resized = open().resize({ ...page, fit: 'fill' })
+    const whole = await inTurn(() => resized.png({ compressionLevel: 0 }).toBuffer())
     return Promise.all(tops.map((top) => encode(sharp(whole).extract(cut(top)), isPhoto)))
   }
 

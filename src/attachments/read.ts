@@ -9,7 +9,8 @@ import { prepareImage } from './image.ts'
 export const MAX_FILE_BYTES = 50 * 1024 * 1024
 /** Past this, a text cannot fit any model's window. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024
-const CACHE_BYTES = 32 * 1024 * 1024
+/** Long enough for the wait before a call, a retry or a quick answer. Then the memory is given back. */
+const CACHE = { maxSize: 32 * 1024 * 1024, ttl: 10_000, ttlAutopurge: true }
 const PDF_DEADLINE_MS = 20_000
 
 const KINDS = {
@@ -45,7 +46,7 @@ const sizeOf = ({ images = [], text = '' }: Content) =>
 
 /** Reads attachments for the model, and keeps the recent ones for an issue's next call. A passing fault is thrown. */
 export function createFileReader(download: Download, seesImages: boolean): (file: Attachment) => Promise<Content> {
-  const cache = new LRUCache<string, Content>({ maxSize: CACHE_BYTES, sizeCalculation: sizeOf })
+  const cache = new LRUCache<string, Content>({ ...CACHE, sizeCalculation: sizeOf })
 
   async function read({ name, mimeType, size, url }: Attachment): Promise<Content> {
     const [kind] = Object.entries(KINDS).find(([, pattern]) => pattern.test(`${mimeType} ${name}`)) ?? []

@@ -20,7 +20,7 @@ const KINDS = [
   { points: [FEES], shareInWords: 0 },
   { points: [CHANNEL, REGULARS], shareInWords: 1 },
   { points: [DELAY], shareInWords: 1 },
-  { points: [CHANNEL, FEES, DELAY], shareInWords: 0.5 },
+  { points: [CHANNEL, FEES, REGULARS], shareInWords: 0.5 },
   { points: [CHANNEL, { ...ENDING, independent: false }], shareInWords: 0 },
 ]
 const SHARE_WITH_IMAGES = 0.15
