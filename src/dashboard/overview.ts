@@ -18,7 +18,12 @@ export async function overviewPage(source: Source, days: number): Promise<Page> 
   const { reports, config, now } = source
   const { dailyUsd } = config.budget
   const period = { from: now - (now % DAY_MS) - (days - 1) * DAY_MS, days }
-  const answers = await reports.answerTimes(period)
+  const [answers, outcomes, readyTimes, fates] = await Promise.all([
+    reports.answerTimes(period),
+    reports.outcomes(period),
+    reports.readyTimes(period),
+    reports.fates(period),
+  ])
   const waiting = await waitingView(source, answers)
   const blocked = await issuesView(source, 'blocked')
   const failed = await issuesView(source, 'failed')
@@ -27,12 +32,12 @@ export async function overviewPage(source: Source, days: number): Promise<Page> 
   const today = spend.find(({ day }) => day === days - 1)?.usd ?? 0
   const stuck = blocked.total + failed.total
   const charts = [
-    chartView(outcomeChart(period, await reports.outcomes(period))),
+    chartView(outcomeChart(period, outcomes)),
     chartView(spendChart(period, spend, dailyUsd)),
     chartView(answerChart(period, answers)),
-    chartView(readyChart(period, await reports.readyTimes(period))),
+    chartView(readyChart(period, readyTimes)),
   ]
-  const worth = worthView(await reports.fates(period), sum(spend.map(({ usd }) => usd)))
+  const worth = worthView(fates, sum(spend.map(({ usd }) => usd)))
   const isNew = latest.total + stuck === 0
   return {
     template: 'overview',

@@ -2,7 +2,6 @@
 import ms from 'ms'
 import { issueStore } from '../store/issues.ts'
 import { dayOf } from '../store/ledger.ts'
-import { runStore } from '../store/runs.ts'
 import type { Store } from '../store/store.ts'
 import type { Database } from '../store/tables.ts'
 import { type Plot, sampleId, tellStory } from './sample-story.ts'
@@ -21,7 +20,7 @@ const PLOTS: Record<number, Plot> = {
   49: 'stalled',
 }
 
-/** Park and Miller's generator: the same history each time. */
+/** Park and Miller's generator: the same `now` gives the same history. */
 function seededRandom(): () => number {
   let state = 20_270_104
   return () => {
@@ -58,17 +57,16 @@ export async function seedSampleHistory(
   if (await store.issues.get(sampleId(1))) return
   const random = seededRandom()
   await store.db.transaction().execute(async (db) => {
-    const [records, log] = [issueStore(db), runStore(db)]
+    const records = issueStore(db)
     const spend = new Map<string, number>()
     for (const [theme, startedAt] of startTimes(issues, days, now, random).entries()) {
       const plot = PLOTS[theme % ISSUES] ?? 'usual'
       const { record, runs } = tellStory({ number: issues - theme, theme, plot, startedAt, now, leastRuns, random })
       await records.save(record)
       await records.addAlias(record.key, record.id)
-      for (const run of runs) {
-        await log.add(run)
-        spend.set(dayOf(run.at), (spend.get(dayOf(run.at)) ?? 0) + run.usd)
-      }
+      const rows = runs.map((run, index) => ({ ...run, id: `${record.id}:${index}`, notes: JSON.stringify(run.notes) }))
+      await db.insertInto('run').values(rows).execute()
+      for (const { at, usd } of runs) spend.set(dayOf(at), (spend.get(dayOf(at)) ?? 0) + usd)
     }
     for (const [day, usd] of spend) await addSpend(db, day, usd)
   })

@@ -1,11 +1,11 @@
 // What the dashboard reads. Counts go through Number(), since pg returns them as strings.
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { expressionBuilder, sql } from 'kysely'
+import { sql } from 'kysely'
 import ms from 'ms'
 import { storable } from './issues.ts'
 import { dayOf } from './ledger.ts'
 import type { RunNotes } from './runs.ts'
-import type { Database, Tables } from './tables.ts'
+import type { Database } from './tables.ts'
 
 export const DAY_MS = ms('1d')
 const SLICE_DAYS = 5
@@ -30,10 +30,8 @@ export type QuestionFate =
 const COUNT = sql<number | string>`count(*)`.as('count')
 const counted = <Row extends { count: number | string }>(row: Row) => ({ ...row, count: Number(row.count) })
 
-const issueRow = expressionBuilder<Tables, 'issue'>()
-const WAS_ASKED = issueRow.exists(
-  issueRow.selectFrom('question').select('issueId').whereRef('question.issueId', '=', 'issue.id'),
-)
+// With `exists`, PostgreSQL would hash all questions for each slice.
+const WAS_ASKED = sql<boolean | number>`(select 1 from question where "issueId" = issue.id limit 1) is not null`
 
 // A ready issue is `ignored` once it is resolved, and must still count as ready.
 const OUTCOME = sql<IssueOutcome>`case
@@ -54,9 +52,12 @@ const FATE = sql<QuestionFate>`case
 const dayIn = ({ from }: Period, column: string) =>
   sql<number>`floor((${sql.ref(column)} - ${from}) / ${sql.lit(DAY_MS)})`.as('day')
 
-/** SQLite answers on the main thread, so webhooks get a turn before each query. */
+let lastTurn = Promise.resolve()
+
+/** SQLite answers on the main thread, so one query starts per turn of the event loop, and webhooks go between. */
 async function read<Row>(query: { execute(): Promise<Row[]> }): Promise<Row[]> {
-  await nextTurn()
+  lastTurn = lastTurn.then(() => nextTurn())
+  await lastTurn
   return query.execute()
 }
 
