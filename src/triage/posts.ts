@@ -49,6 +49,8 @@ const Question = Point.extend({
   origin: text.optional(),
 })
 
+const Asked = z.object({ post: Question, postedAt: z.number() })
+
 /** What a judgement saw. */
 const Basis = z.object({ fingerprint: text, settled: text, recheck: text.nullable(), team: text })
 
@@ -95,7 +97,7 @@ const Ready = z.object({
   assumptions: z.array(z.object({ question: text, text: text.nullable() })),
   overruledBy: text.nullable(),
   /** Questions whose comments are gone, so that this comment is enough to restore the conversation. */
-  lost: z.array(Question),
+  lost: z.array(Asked),
   /** Points that an overrule waived before they were asked. */
   waived: z.array(Point),
   unread: texts,
@@ -139,7 +141,7 @@ export const Post = z.discriminatedUnion('kind', [Question, Ready, Blocked, Supe
 export const Memory = z.object({
   judgement: Judgement.nullable(),
   /** So that a deleted question or notice is not posted again. */
-  questions: z.array(z.object({ post: Question, postedAt: z.number() })),
+  questions: z.array(Asked),
   notices: z.record(text, z.number()),
   overrule: Overrule.nullable(),
   waived: z.array(Point),

@@ -57,7 +57,7 @@ export function recorded({ posted }: Pick<Conversation, 'posted'>, { post }: Pos
 function recallQuestions(posts: Posts, memory: Memory): Pick<Conversation, 'questions' | 'askedAt'> {
   const asLost = (post: Question): Question => (isUndecided(post) ? { ...post, state: 'deleted' } : post)
   const known = [
-    ...postsOf(posts, 'ready').flatMap(({ post }) => post.lost.map((lost) => ({ post: lost, postedAt: 0 }))),
+    ...postsOf(posts, 'ready').flatMap(({ post }) => post.lost),
     ...memory.questions.map(({ post, postedAt }) => ({ post: asLost(post), postedAt })),
     ...postsOf(posts, 'question').map((comment) => ({ post: recorded(posts, comment), postedAt: comment.created })),
   ]

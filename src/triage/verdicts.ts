@@ -1,6 +1,7 @@
 import { basisOf, type Conversation, isLost, postsOf, standingVerdict } from './conversation.ts'
 import { heldPoints, unnamedUnread } from './held.ts'
 import type { Blocked, Point, Question, Ready } from './posts.ts'
+import { remember } from './recall.ts'
 
 /** A confirmed verdict keeps its number, and so its comment. */
 function frame(
@@ -56,7 +57,7 @@ export function readyVerdict(conversation: Conversation, overruledBy: string | n
       ...waived.map((point) => ({ question: point.question, text: recommendationOf(point) })),
     ],
     overruledBy,
-    lost: questions.filter((question) => isLost(conversation, question)),
+    lost: remember(conversation).questions.filter(({ post }) => isLost(conversation, post)),
     waived,
   }
 }

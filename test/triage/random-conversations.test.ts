@@ -88,5 +88,20 @@ test('no conversation has a duplicate, two open questions to one person, or a re
     const sim = simulate({ reply, afterWrite })
     for (const step of [{ look: true }, ...steps, { look: true }]) await play(sim, step)
   })
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 20270104), numRuns: Number(process.env.RUNS ?? 250) })
+  // A deleted question's number must still count as bound for a reader with no database.
+  const lostAndBound = [
+    { say: 'Thanks!', by: 'olga' },
+    { say: '1', by: 'pedro' },
+    { say: 'settle1', by: 'olga' },
+    { look: true },
+    { say: '1', by: 'olga' },
+    { say: `@${BOT} ready`, by: 'lee' },
+    { look: true },
+    { remove: 6 },
+  ]
+  await fc.assert(property, {
+    examples: [[lostAndBound]],
+    seed: Number(process.env.SEED ?? 20270104),
+    numRuns: Number(process.env.RUNS ?? 250),
+  })
 })

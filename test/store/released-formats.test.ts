@@ -1,0 +1,40 @@
+// `test/fixtures/v1` holds what release 0.1.0 stored. It is never edited: every later release must open it.
+import { cpSync, readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { readMarker } from '../../src/comments/marker.ts'
+import { packageFile } from '../../src/files.ts'
+import { startWorld } from '../support/world.ts'
+
+const fixture = (name) => packageFile(`test/fixtures/v1/${name}`)
+const json = (name) => JSON.parse(readFileSync(fixture(name), 'utf8'))
+
+test('each kind of marker opens with all its fields', () => {
+  const comments = json('comments.json')
+  expect(new Set(comments.map(({ post }) => post.about ?? post.kind)).size).toBe(12)
+  for (const { text, post } of comments) expect(readMarker(text)).toMatchObject(post)
+})
+
+test.each([
+  ['with its data folder', true],
+  ['from the comments alone', false],
+])('a ready issue stays as it is, with no call and no write, %s', async (_name, withData) => {
+  const world = await startWorld({ start: false })
+  if (withData) cpSync(fixture('data'), world.config.dataDir, { recursive: true })
+  const issue = world.issue()
+  const stored = json('issue.json')
+  expect(issue.state.id).toBe(stored.id)
+  Object.assign(issue.state, stored)
+  await world.serve()
+  // The data folder holds a waiting job for it.
+  if (!withData) await issue.ping()
+  await issue.becomes('ready')
+  await world.quiet()
+  expect(world.tracker.requests.some(({ path }) => path.endsWith(`${stored.id}/comments`))).toBe(true)
+  expect([world.model.calls, world.tracker.requests.filter(({ method }) => method !== 'GET')]).toEqual([[], []])
+  const questions = await world.service.store.db.selectFrom('question').selectAll().orderBy('number').execute()
+  expect(questions.map(({ state, chosen }) => [state, chosen])).toEqual([
+    ['decided', 1],
+    ['decided', 2],
+  ])
+  expect(await world.service.store.db.selectFrom('spend').select('day').execute()).toHaveLength(withData ? 1 : 0)
+})
