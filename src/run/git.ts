@@ -58,9 +58,14 @@ export async function openRepository(dir: string, env: NodeJS.ProcessEnv) {
       () => false,
     )
 
+  let isRefreshed = false
+
   async function status(): Promise<Status> {
     const flags = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--untracked-files=all', '--no-renames']
-    const lines = entries(await git([...FAST_STATUS, 'status', ...flags, '--ignore-submodules=none']))
+    // Git saves its index anew at each call, which pays only the first time.
+    const saving = isRefreshed ? ['--no-optional-locks'] : []
+    isRefreshed = true
+    const lines = entries(await git([...saving, ...FAST_STATUS, 'status', ...flags, '--ignore-submodules=none']))
     const header = (name: string, none: string) => {
       const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2]
       return value === none ? undefined : value
