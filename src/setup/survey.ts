@@ -4,7 +4,7 @@ import type { Http } from '../youtrack/http.ts'
 import { segment } from '../youtrack/ids.ts'
 import { loginsIn, TAG_FIELDS, Tag } from '../youtrack/schemas.ts'
 
-export const SAMPLE_ROWS = 100
+const SAMPLE_ROWS = 100
 
 const Account = z.object({ login: z.string().nullish() }).nullish()
 const listOf = <Row extends z.ZodType>(row: Row) => z.array(row).nullish()
