@@ -100,9 +100,12 @@ function notice(post: Notice, say: Say): BlockContent[] {
   if (post.about === 'record')
     return [quotation(words(post.question.question)), paragraph(stateLine(post.question, say))]
   const about = { number: words(post.number), question: bold(words(post.question)) }
-  if (post.about !== 'escalation') return [paragraph(say(post.about, { ...about, person: mention(post.addressee) }))]
+  // The question may be far up the thread, and in a mail it is nowhere.
+  const options = post.options.length > 0 ? [list(post.options.map(words), true)] : []
+  if (post.about !== 'escalation')
+    return [paragraph(say(post.about, { ...about, person: mention(post.addressee) })), ...options]
   const people = { person: mention(post.lead), addressee: words(post.addressee) }
-  return [paragraph(say('escalation', { ...about, ...people })), paragraph(say('escalationNext'))]
+  return [paragraph(say('escalation', { ...about, ...people })), ...options, paragraph(say('escalationNext'))]
 }
 
 function runNotice(post: RunNotice, say: Say): BlockContent[] {

@@ -11,9 +11,9 @@ export interface Timed {
 
 function noticesOn(conversation: Conversation, open: Question, now: number): Timed[] {
   const { team, noticedAt, posted, settings } = conversation
-  const { number, question, addressee, round, language } = open
+  const { number, question, options, addressee, round, language } = open
   const keyFor = (about: string) => `${about}:${number}:${round}`
-  const frame = { kind: 'notice', number, question, addressee, language } as const
+  const frame = { kind: 'notice', number, question, options, addressee, language } as const
   const timed: Timed[] = []
   // An edit far up the thread would go unseen.
   if (promptsTo(conversation, addressee).at(-1)?.number !== number) {

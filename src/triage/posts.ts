@@ -117,7 +117,7 @@ const Blocked = z.object({
 const Superseded = z.object({ kind: z.literal('superseded'), ...verdict, was: z.enum(['ready', 'blocked']) })
 
 const notice = { kind: z.literal('notice'), key: text, language: text }
-const aboutQuestion = { ...notice, number: z.number(), question: text, addressee: text }
+const aboutQuestion = { ...notice, number: z.number(), question: text, options: texts, addressee: text }
 const aboutRun = { ...notice, agent: text, branch: text }
 /** `verdict` names the `ready` comment and the `recheck` that the run worked to. */
 const aboutEnd = { ...aboutRun, reporter: text.nullable(), verdict: text }
