@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import pLimit from 'p-limit'
 import type { Piscina } from 'piscina'
 import { packageFile } from './files.ts'
 
@@ -24,3 +26,8 @@ export function inThread<Input, Output>(file: string): (input: Input, signal?: A
     return (await pool).run(input, { signal: signal ?? null })
   }
 }
+
+const oneByOne = pLimit(1)
+
+/** Resumes one caller per turn of the event loop, so that a webhook waits for one step of one job, not for them all. */
+export const takeTurn = (): Promise<void> => oneByOne(() => nextTurn())

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { Fault, messageOf, UsageError } from '../errors.ts'
 import { newRecord } from '../store/issues.ts'
 import type { JobHandler } from '../store/queue.ts'
+import { takeTurn } from '../threads.ts'
 import { DATABASE_ID } from '../youtrack/ids.ts'
 import type { Context } from './context.ts'
 import { afterFault } from './failure.ts'
@@ -29,6 +30,7 @@ export function createWorker(context: Context): JobHandler {
   }
 
   return async (job, signal) => {
+    await takeTurn()
     try {
       const stored = await store.issues.get(job.key)
       const look = new Look(context, job, signal, stored ?? newRecord(job.key))

@@ -12,7 +12,7 @@ export async function openSqliteDatabase(dataDir: string): Promise<Database> {
   const file = join(dataDir, 'app.db')
   try {
     const database = new Sqlite(file)
-    // A power cut may lose the last rows, which costs a model call. The queue, which must lose none, syncs each commit.
+    // A power cut may lose the last rows, which costs a model call. The queue, which must lose none, syncs each push.
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
     // Kysely runs SQLite's migrations outside a transaction, and a kill would leave half the tables.
     database.exec('BEGIN')

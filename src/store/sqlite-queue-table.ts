@@ -44,6 +44,7 @@ export function openJobTable(dataDir: string) {
     ORDER BY dueAt, id LIMIT 1`)
   const jobsOf = db.prepare<[string], Job>('SELECT key, cause, askedAt FROM job WHERE key = ? ORDER BY running DESC')
   const countDue = db.prepare<[number], number>('SELECT count(*) FROM job WHERE running = 0 AND dueAt <= ?').pluck()
+  const inTransaction = db.transaction((work: () => unknown) => work())
 
   return {
     push: (job: Job, dueAt: number) => push.run({ ...job, dueAt }),
@@ -60,7 +61,11 @@ export function openJobTable(dataDir: string) {
     next: () => next.get(),
     jobsOf: (key: string) => jobsOf.all(key),
     countDue: (now: number) => countDue.get(now) ?? 0,
-    transaction: <T>(work: () => T): T => db.transaction(work)(),
+    /** A power cut may undo commits that were not `synced`, but only from some point to the last. */
+    transaction<T>(work: () => T, synced = false): T {
+      db.exec(`PRAGMA synchronous = ${synced ? 'FULL' : 'NORMAL'}`)
+      return inTransaction(work) as T
+    },
     close: () => db.close(),
   }
 }

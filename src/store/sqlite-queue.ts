@@ -9,6 +9,8 @@ const AFTER_FAILED_COMMIT_MS = 1000
 
 interface Write {
   apply(): void
+  /** Whether it must be on disk before it is confirmed. */
+  synced: boolean
   resolve(): void
   reject(fault: Fault): void
 }
@@ -37,11 +39,12 @@ class SqliteQueue implements Queue {
   readonly backlog = cachedBacklog(() => this.#read(() => this.#table.countDue(Date.now())))
 
   push(job: Job): Promise<void> {
-    return this.#write(() => this.#table.push(job, Date.now()))
+    return this.#write(() => this.#table.push(job, Date.now()), true)
   }
 
   schedule(job: Job, dueAt: number): Promise<void> {
-    return this.#write(() => this.#table.schedule(job, dueAt))
+    // A power cut that loses this brings back the running job that asked for it.
+    return this.#write(() => this.#table.schedule(job, dueAt), false)
   }
 
   jobsOf(key: string): Promise<Job[]> {
@@ -69,28 +72,29 @@ class SqliteQueue implements Queue {
     return query()
   }
 
-  #write(apply: () => void): Promise<void> {
+  #write(apply: () => void, synced: boolean): Promise<void> {
     if (this.#closed) return Promise.reject(stoppedFault())
     this.#commitSoon()
-    return new Promise((resolve, reject) => this.#writes.push({ apply, resolve, reject }))
+    return new Promise((resolve, reject) => this.#writes.push({ apply, synced, resolve, reject }))
   }
 
   #commitSoon(): void {
     if (!this.#closed) this.#turn ??= setImmediate(() => this.#commit())
   }
 
-  /** Everything that one turn of the event loop asked for shares a transaction, and so one sync to disk. */
+  /** Everything that one turn of the event loop asked for shares a transaction, and so at most one sync to disk. */
   #commit(): void {
     clearImmediate(this.#turn)
     clearTimeout(this.#timer)
     this.#turn = undefined
     const writes = this.#writes.splice(0)
+    const synced = writes.some((write) => write.synced)
     try {
       const starts = this.#table.transaction(() => {
         for (const write of writes) write.apply()
         for (const record of this.#outcomes) record()
         return this.#claim()
-      })
+      }, synced)
       this.#outcomes = []
       for (const write of writes) write.resolve()
       for (const start of starts) start()
