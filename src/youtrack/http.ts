@@ -1,4 +1,5 @@
 import axios, { type AxiosRequestConfig, type AxiosResponse, isAxiosError } from 'axios'
+import pRetry from 'p-retry'
 import type { z } from 'zod'
 import { retryOn401 } from '../config/retry-on-401.ts'
 import type { Secrets } from '../config/secrets.ts'
@@ -7,6 +8,8 @@ import { takeTurn } from '../threads.ts'
 
 const PAGE_ROWS = 100
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
+/** A job makes many reads, and would seldom get through if each hiccup started it over. A write is never repeated. */
+const ONCE_MORE = { retries: 1, minTimeout: 100, shouldRetry: ({ error }: { error: Error }) => isReadHiccup(error) }
 
 export type Http = ReturnType<typeof createHttp>
 
@@ -24,7 +27,7 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
   async function send(what: string, request: AxiosRequestConfig): Promise<AxiosResponse> {
     const signal = AbortSignal.timeout(timeoutMs)
     try {
-      return await client.request({ ...request, signal }).finally(takeTurn)
+      return await pRetry(() => client.request({ ...request, signal }), ONCE_MORE).finally(takeTurn)
     } catch (error) {
       if (!isAxiosError(error)) throw error
       if (error.response && error.response.status >= 300) throw refusal(what, error.response)
@@ -81,6 +84,12 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
       }
     },
   }
+}
+
+function isReadHiccup(error: Error): boolean {
+  if (!isAxiosError(error) || error.config?.method !== 'get') return false
+  const { status = 0, headers } = error.response ?? {}
+  return error.code === 'ECONNRESET' || (status >= 500 && !headers?.['retry-after'])
 }
 
 function refusal(what: string, { status, headers }: AxiosResponse): Fault {

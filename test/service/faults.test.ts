@@ -21,6 +21,18 @@ test('a comment whose reply was lost is not posted again, and a late copy is del
   expect([issue.comments(), issue.calls.length, world.alerts]).toEqual([[question], 1, []])
 })
 
+test.each([{ drop: true }, { status: 502 }])('a read that meets %o is repeated within the same run', async (fault) => {
+  const world = await startWorld()
+  const issue = world.issue()
+  world.tracker.attach(issue.state, 'notes.txt', 'text/plain', 'Weekends count too.')
+  const tried = new Set()
+  world.tracker.fault = ({ method, path }) => method === 'GET' && !tried.has(path) && tried.add(path) && fault
+  await issue.ping()
+  await issue.becomes('ready')
+  expect(issue.calls[0].text).toContain('Weekends count too.')
+  expect(world.log.filter((line) => line.fault)).toEqual([])
+})
+
 test('an issue that is not committed yet is found, and one that never appears is ignored', async () => {
   const world = await startWorld()
   await Promise.all([world.ping('DEMO-1'), world.ping('DEMO-99')])
