@@ -25,8 +25,6 @@ const GIT_VARIABLES = ['XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTE
 const IDENTITY_VARIABLES = ['GIT_AUTHOR_NAME', 'GIT_AUTHOR_EMAIL', 'GIT_COMMITTER_NAME', 'GIT_COMMITTER_EMAIL']
 // An executor can write hooks, and a hook that rejects a commit would strand the work.
 const OPTIONS = ['--literal-pathspecs', '-c', 'core.hooksPath=/dev/null']
-/** Git then lists only the folders that have changed, which takes a third off the time. */
-const FAST_STATUS = ['-c', 'core.untrackedCache=true', '-c', 'status.showUntrackedFiles=all']
 /** How many fields stand before the path in each kind of `git status --porcelain=v2` entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 }
 
@@ -61,11 +59,12 @@ export async function openRepository(dir: string, env: NodeJS.ProcessEnv) {
   let isRefreshed = false
 
   async function status(): Promise<Status> {
+    // Git's untracked cache would be faster, but it can miss files in a folder that was just replaced.
     const flags = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--untracked-files=all', '--no-renames']
     // Git saves its index anew at each call, which pays only the first time.
     const saving = isRefreshed ? ['--no-optional-locks'] : []
     isRefreshed = true
-    const lines = entries(await git([...saving, ...FAST_STATUS, 'status', ...flags, '--ignore-submodules=none']))
+    const lines = entries(await git([...saving, 'status', ...flags, '--ignore-submodules=none']))
     const header = (name: string, none: string) => {
       const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2]
       return value === none ? undefined : value
