@@ -2,15 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Piscina } from 'piscina'
 import { largeScreenshots } from './rig/screenshots.mjs'
-import { points } from './rig/support.mjs'
+import { LONG_TEXT } from './rig/support.mjs'
 import { atLeast, atMost } from './rig/table.mjs'
 import { percentile, times } from './rig/timing.mjs'
 import { besideBaseline, TOKEN, USUAL_PACE } from './rig/world.mjs'
 
 const STEADY = { perSecond: 200, seconds: 8 }
 const FLOOD = { seconds: 4 }
-/** More bytes than `model.maxInputTokens`, so that the tokens have to be counted. */
-const LONG_TEXT = `${points.DESCRIPTION}\n`.repeat(600)
 
 export async function measure() {
   const images = await largeScreenshots()

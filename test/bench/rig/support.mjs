@@ -6,5 +6,7 @@ const HOOK = `export const load = (url, context, next) =>
 register(`data:text/javascript,${encodeURIComponent(HOOK)}`)
 
 export const points = await import('../../support/points.ts')
+/** More bytes than `model.maxInputTokens`, so that the tokens have to be counted. */
+export const LONG_TEXT = `${points.DESCRIPTION}\n`.repeat(600)
 export const { freePort } = await import('../../support/free-port.ts')
 export const loadPostgres = () => import('../../support/postgres.ts')
