@@ -3,7 +3,8 @@ import { basename } from 'node:path'
 import type { PhrasingContent } from 'mdast'
 import { packageFile, readText } from '../files.ts'
 
-type Catalogue = { optionWords: string[] } & Record<string, string>
+type WordList = 'optionWords' | 'stopWords'
+type Catalogue = Record<WordList, string[]> & Record<string, string>
 
 let loaded: Map<string, Catalogue> | undefined
 
@@ -17,8 +18,10 @@ function catalogues(): Map<string, Catalogue> {
   return loaded
 }
 
-/** The words that people put beside an option's number, in every shipped language. */
-export const optionWords = (): string[] => [...new Set([...catalogues().values()].flatMap((each) => each.optionWords))]
+/** Words that people type, in every shipped language. */
+export const typedWords = (list: WordList): string[] => [
+  ...new Set([...catalogues().values()].flatMap((each) => each[list])),
+]
 
 export type Say = (key: string, values?: Record<string, PhrasingContent[]>) => PhrasingContent[]
 

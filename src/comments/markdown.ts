@@ -6,7 +6,7 @@ import { toMarkdown } from 'mdast-util-to-markdown'
 const LIVE = [
   /[\w.+-]{0,64}@[\p{L}\p{N}_.@+'-]*[\p{L}\p{N}_]/u,
   /(?:\b[a-z][a-z\d+.-]{0,20}:)?\/\/[!-~]*[\w/]/u,
-  /[\w-][\w.-]{0,200}\.(?:[a-z]{2,}|рф)(?:[/:?#][!-~]*[\w/])?/u,
+  /[\w-][\w./-]{0,200}\.(?:[a-z]{2,}|рф)(?:[/:?#][!-~]*[\w/])?/u,
   /\b[a-z]\w{0,40}-\d+\b/u,
 ]
 const CODE_OR_LIVE = new RegExp(`\`([^\`]+)\`|((?:${LIVE.map(({ source }) => source).join('|')})+)`, 'giu')

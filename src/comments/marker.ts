@@ -1,7 +1,7 @@
 import { Post } from '../triage/posts.ts'
 
-// Only the last block counts, and never a quoted or indented line. YouTrack's editor may save it with CRLF.
-const MARKER = /(?:^|\n[ \t\r]*\n)\[\/\/\]: # \(issue-triage:v1:([a-z]+):([\w-]*)\)\s*$/
+// A block of its own, never quoted or indented. Someone may have added text below it, or saved it with CRLF.
+const MARKER = /\n[ \t\r]*\n\[\/\/\]: # \(issue-triage:v1:([a-z]+):([\w-]*)\)/g
 
 /** A link reference definition, which Markdown renders as nothing. */
 export function markerOf({ kind, ...fields }: Post): string {
@@ -9,7 +9,7 @@ export function markerOf({ kind, ...fields }: Post): string {
 }
 
 export function readMarker(text: string): Post | undefined {
-  const [, kind, fields = ''] = MARKER.exec(text) ?? []
+  const [, kind, fields = ''] = [...text.matchAll(MARKER)].at(-1) ?? []
   if (!kind) return undefined
   try {
     return Post.safeParse({ ...JSON.parse(Buffer.from(fields, 'base64url').toString()), kind }).data

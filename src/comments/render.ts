@@ -58,7 +58,8 @@ function stateLine(post: Question, say: Say): PhrasingContent[] {
     const decided = line(plain('✅'), say(decision.by ? 'decided' : 'decidedInIssue', values))
     return decision.byNumber ? decided : [...decided, { type: 'break' }, ...italic(say('correctIt'))]
   }
-  const assumed = state === 'replaced' ? null : assumptionOf(post)
+  if (state === 'replaced') return italic(say('replaced'))
+  const assumed = assumptionOf(post)
   return assumed ? say('assumed', { decision: bold(words(assumed)) }) : italic(say('withdrawn'))
 }
 

@@ -21,6 +21,8 @@ export interface Answered<Reply> {
   reply: Reply
   /** The well-formed reply that was repaired, if there was one. */
   beforeRepair?: Reply | undefined
+  /** The JSON that was repaired, if it broke the schema. */
+  malformed?: unknown
 }
 
 export type Model = ReturnType<typeof createModel>
@@ -53,11 +55,11 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
     const settle = await meter?.(worstCase)
     const started = Date.now()
     const reply = await complete(body, signal).catch(async (fault: Fault) => {
-      const ran = fault.status ? [408, 504].includes(fault.status) : !(fault instanceof Unreachable)
+      const mayHaveRun = fault.status ? [408, 504].includes(fault.status) : !(fault instanceof Unreachable)
       // A server error may still bill the input.
       const input = (fault.status ?? 0) >= 500 ? inputTokens : 0
-      const usd = ran ? worstCase : costOf({ ...NO_TOKENS, input }, config)
-      await settle?.({ tokens: null, usd, ran, ms: Date.now() - started })
+      const usd = mayHaveRun ? worstCase : costOf({ ...NO_TOKENS, input }, config)
+      await settle?.({ tokens: null, usd, ran: false, ms: Date.now() - started })
       throw fault
     })
     const tokens = tokensIn(reply)
@@ -105,7 +107,8 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
     if (first.reply !== undefined && (await tokensAtMost(repairParts, limit)) > limit) return { reply: first.reply }
     const messages = body.messages.concat({ role: 'assistant', content: said }, { role: 'user', content: complaint })
     const second = parseReply(await say({ ...body, messages }, repairParts, options), prompt.schema)
-    if (second.reply !== undefined) return { reply: second.reply, beforeRepair: first.reply }
+    if (second.reply !== undefined)
+      return { reply: second.reply, beforeRepair: first.reply, malformed: first.malformed }
     if (first.reply !== undefined) return { reply: first.reply }
     const remedy = 'If it lasts, use a model that supports structured output.'
     throw new Fault('model', `The model's reply was unusable twice (${second.faults[0]}). ${remedy}`)

@@ -61,11 +61,18 @@ export function messageIn(body: unknown): { content: string; ranOut: boolean } {
 }
 
 /** Checks a message against the prompt's schema. `reply` is absent when it is unusable. */
-export function parseReply<Reply>(content: string, schema: z.ZodType<Reply>): { reply?: Reply; faults: string[] } {
+export function parseReply<Reply>(
+  content: string,
+  schema: z.ZodType<Reply>,
+): { reply?: Reply; malformed?: unknown; faults: string[] } {
   try {
-    const { data, error } = schema.safeParse(JSON.parse(content))
+    const json: unknown = JSON.parse(content)
+    const { data, error } = schema.safeParse(json)
     if (!error) return { reply: data, faults: [] }
-    return { faults: error.issues.map(({ path, message }) => `${path.join('.') || 'reply'}: ${message}`) }
+    return {
+      malformed: json,
+      faults: error.issues.map(({ path, message }) => `${path.join('.') || 'reply'}: ${message}`),
+    }
   } catch (error) {
     return { faults: [content.trim() ? `It is not JSON: ${messageOf(error)}` : 'It is empty.'] }
   }

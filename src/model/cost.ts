@@ -31,7 +31,7 @@ export interface Charge {
   tokens: Tokens | null
   /** The worst case, when the provider did not say and may have billed the call. */
   usd: number
-  /** False when the provider turned the request away, so that an outage uses up no issue's calls. */
+  /** False when no reply came, so that an outage uses up no issue's calls. */
   ran: boolean
   ms: number
 }

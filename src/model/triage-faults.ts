@@ -1,7 +1,7 @@
+import { isUnfounded } from '../triage/answers.ts'
 import type { Conversation } from '../triage/conversation.ts'
-import { changedSince, findEvidence } from '../triage/evidence.ts'
-import { addresseeOf, isQuoted } from '../triage/judgement.ts'
-import { isUndecided } from '../triage/posts.ts'
+import { wasWritten } from '../triage/evidence.ts'
+import { addresseeOf } from '../triage/judgement.ts'
 import type { Reply } from '../triage/reply.ts'
 import type { Person } from '../triage/team.ts'
 import { isWrongLanguage } from './language.ts'
@@ -16,7 +16,7 @@ export async function triageFaults(conversation: Conversation, reply: Reply): Pr
   for (const [at, point] of reply.questions.entries()) {
     if (point.risk < settings.questions.minRisk) continue
     const addressee = addresseeOf(conversation, point)
-    if (point.quote && !isQuoted(conversation, point.quote)) {
+    if (point.quote && !wasWritten(conversation, point.quote)) {
       faults.push(`questions.${at}.quote is not in the issue. Copy its exact words, or use null.`)
     }
     if (!addressee) faults.push(`questions.${at}.addressee must be the login of a member, the reporter or the lead.`)
@@ -27,10 +27,7 @@ export async function triageFaults(conversation: Conversation, reply: Reply): Pr
 }
 
 function answerFault(conversation: Conversation, answer: Reply['answers'][number], where: string): string[] {
-  const question = conversation.questions.find(({ number }) => number === answer.question)
-  if (!question || !isUndecided(question) || answer.status === 'open') return []
-  if (!changedSince(conversation, question.asked)) return []
-  if (!answer.evidence || !findEvidence(conversation, answer.evidence, question)) {
+  if (isUnfounded(conversation, answer)) {
     return [
       `${where}.evidence is not in what people wrote after the question. Copy their exact words, or drop the entry.`,
     ]

@@ -1,4 +1,5 @@
 import { type Conversation, fingerprintOf, standingVerdict } from '../triage/conversation.ts'
+import { lastWordOn, latestFinding } from '../triage/evidence.ts'
 import type { Comment, RelatedIssue } from '../triage/issue.ts'
 import { isUndecided, type Question } from '../triage/posts.ts'
 import { Reply } from '../triage/reply.ts'
@@ -28,8 +29,28 @@ const asData = (value: unknown) => String(value).replace(OUR_TAGS, '&lt;')
 const shown = (person: Person | undefined) => person && { ...person, language: languageName(person.language) }
 
 export function triagePrompt(conversation: Conversation, material: Material = NO_MATERIAL): Prompt<Reply> {
-  const { issue, team } = conversation
+  const { issue, team, questions } = conversation
   const people = { description: issue.project.description, members: team.members.map(shown) }
+  // Rules that only some calls need stay out of the prefix that all calls share.
+  const stage = {
+    asked: questions.length > 0,
+    replies: questions.some((question) => isInPlay(conversation, question)),
+    ready: standingVerdict(conversation)?.post.kind === 'ready',
+  }
+  const parts = issueParts(conversation, material)
+  return {
+    name: 'triage',
+    system: renderPrompt('triage'),
+    stable: renderPrompt('triage-team', { ...people, agents: team.agents, notes: team.notes }, asData),
+    content: parts.with(-1, `${parts.at(-1)}\n\n${renderPrompt('triage-stage', stage)}`),
+    schema: Reply,
+    faults: (reply) => triageFaults(conversation, reply),
+  }
+}
+
+/** The issue as a model sees it. The text is one part, and last, since a server that cuts a prompt drops the first. */
+export function issueParts(conversation: Conversation, material: Material): Part[] {
+  const { issue, team } = conversation
   const values = {
     ...material,
     summary: issue.summary,
@@ -38,22 +59,13 @@ export function triagePrompt(conversation: Conversation, material: Material = NO
     lead: shown(team.lead),
     thread: threadOf(conversation),
   }
-  // Rules that only some calls need stay out of the prefix that all calls share.
-  const ready = standingVerdict(conversation)?.post.kind === 'ready'
-  const stage = renderPrompt('triage-stage', { asked: conversation.questions.length > 0, ready })
-  return {
-    name: 'triage',
-    system: renderPrompt('triage'),
-    stable: renderPrompt('triage-team', { ...people, agents: team.agents, notes: team.notes }, asData),
-    // Text comes last, since a server that cuts a prompt drops the first parts.
-    content: [...picturesOf(material), `${renderPrompt('triage-issue', values, asData)}\n\n${stage}`],
-    schema: Reply,
-    faults: (reply) => triageFaults(conversation, reply),
-  }
+  const pictures = material.pictures.flatMap(({ name, images }) => [`<image>${asData(name)}</image>`, ...images])
+  return [...pictures, renderPrompt('triage-issue', values, asData)]
 }
 
-export const picturesOf = ({ pictures }: Material): Part[] =>
-  pictures.flatMap(({ name, images }) => [`<image>${asData(name)}</image>`, ...images])
+/** Whether people have written anything that could answer the question, or correct it. */
+const isInPlay = (conversation: Conversation, question: Question) =>
+  latestFinding(conversation, lastWordOn(question)) !== undefined
 
 /** Comments, questions and the standing `ready`, in the order in which they were written. */
 function threadOf(conversation: Conversation) {
@@ -66,14 +78,14 @@ function threadOf(conversation: Conversation) {
 
   return entries.map(({ remark, question, ready }, index) => ({
     comment: remark && commentView(conversation, remark, entries[index - 1]?.question),
-    asked: question && questionView(question),
+    asked: question && questionView(conversation, question),
     ready,
   }))
 }
 
 function readyEntry(conversation: Conversation) {
   const verdict = standingVerdict(conversation)
-  if (verdict?.post.kind !== 'ready') return []
+  if (verdict?.post.kind !== 'ready' || verdict.restricted) return []
   const { goal, acceptance, waived, basis } = verdict.post
   const before = conversation.remarks.filter(({ created }) => created < verdict.updated)
   const edited = fingerprintOf({ ...conversation, remarks: before }) !== basis.fingerprint
@@ -94,22 +106,22 @@ function commentView(
   return { author: author ?? 'unknown', text, after: awaited !== above && awaited, edited: updated > created }
 }
 
-function questionView(question: Question) {
+function questionView(conversation: Conversation, question: Question) {
   const { number, addressee, state, decision, options, recommended } = question
-  // A correction may name another option by its number, so worded decisions and open questions keep them all.
-  const listed = state === 'replaced' || state === 'moot' ? [] : options
-  const outcome =
-    state === 'decided' ? (decision?.byNumber ? decision.evidence : decision?.text) : assumptionOf(question)
+  const isOpen = isUndecided(question)
+  // A correction may name another option by its number.
+  const showsOptions = isOpen || (state !== 'replaced' && state !== 'moot' && isInPlay(conversation, question))
+  const assumed = state === 'replaced' ? null : assumptionOf(question)
   return {
     number,
     addressee,
     question: question.question,
-    state: isUndecided(question) ? 'open' : state === 'decided' ? 'decided' : 'withdrawn',
-    options: listed.map((text, at) => ({
+    state: isOpen ? 'open' : state === 'decided' ? `decided${decision?.by ? ` by ${decision.by}` : ''}` : 'withdrawn',
+    options: (showsOptions ? options : []).map((text, at) => ({
       at: at + 1,
       text,
-      recommended: isUndecided(question) && at + 1 === recommended,
+      recommended: isOpen && at + 1 === recommended,
     })),
-    outcome: !isUndecided(question) && state !== 'replaced' && outcome,
+    outcome: !isOpen && (state === 'decided' ? decision?.text : assumed && `assumed: ${assumed}`),
   }
 }

@@ -1,9 +1,11 @@
 import ms from 'ms'
-import { messageOf } from '../errors.ts'
+import { Fault, messageOf } from '../errors.ts'
 import type { Context } from './context.ts'
+import { causeOf } from './failure.ts'
 import { sweep, wakeAll } from './sweep.ts'
 
 const TIDY_EVERY_MS = ms('5m')
+const SWEEPS_BEFORE_ALERT = 3
 const KEEP_UNKNOWN_IDS_MS = ms('10m')
 
 /** Starts what the service does unasked, and returns the way to stop it. */
@@ -22,7 +24,7 @@ export async function startChores(context: Context): Promise<() => void> {
   }
 
   const sweepMs = config.timing.sweep
-  if (sweepMs !== null) void repeat('sweep', sweepMs, () => sweep(context, sweepMs))
+  if (sweepMs !== null) void repeat('sweep', sweepMs, watchedSweep(context, sweepMs))
   void repeat('clean-up', TIDY_EVERY_MS, async () => {
     const keepFrom = Date.now() - config.keepDays * ms('1d')
     await store.runs.prune(keepFrom)
@@ -33,5 +35,24 @@ export async function startChores(context: Context): Promise<() => void> {
   return () => {
     stopped = true
     for (const timer of timers.values()) clearTimeout(timer)
+  }
+}
+
+/** While the sweep fails, a lost webhook stays lost. An outage or a bad token shares the alert of the issues. */
+function watchedSweep(context: Context, everyMs: number): () => Promise<void> {
+  const causes = ['sweep', 'youtrack:down', 'youtrack:401']
+  let failures = 0
+  return async () => {
+    try {
+      if (!(await sweep(context, everyMs))) return
+    } catch (error) {
+      if (error instanceof Fault && (!error.passing || ++failures >= SWEEPS_BEFORE_ALERT)) {
+        const cause = error.passing || error.status === 401 ? causeOf(error) : 'sweep'
+        await context.alerts.raise(cause, `The search for lost webhooks failed. ${error.message}`)
+      }
+      throw error
+    }
+    failures = 0
+    for (const cause of causes) await context.alerts.clear(cause)
   }
 }

@@ -8,6 +8,11 @@ const FIRST_WAIT_MS = { passing: ms('1500ms'), lasting: ms('5s'), billed: ms('5m
 const LONGEST_WAIT_MS = { passing: ms('5m'), lasting: ms('5m'), billed: ms('2h') }
 const LONGEST_RETRY_AFTER_MS = ms('1d')
 
+export const RECOVERED = { failure: null, alert: null }
+/** What a fault was about, when it was no model call. */
+export const READING = 'reading'
+export const WRITING = 'writing'
+
 function waitAfter(fault: Fault, earlierTries: number): number | null {
   const asked = fault.retryAfterMs && Math.min(fault.retryAfterMs, LONGEST_RETRY_AFTER_MS)
   if (fault.blame === 'issue' && !fault.passing) return asked ?? null
@@ -20,7 +25,7 @@ function waitAfter(fault: Fault, earlierTries: number): number | null {
 }
 
 /** Issues with the same cause share one alert. */
-const causeOf = ({ blame, passing, status }: Fault, id: string) =>
+export const causeOf = ({ blame, passing, status }: Fault, id = ''): string =>
   blame === 'issue' ? `issue:${id}` : `${blame}:${passing ? 'down' : (status ?? 'other')}`
 
 /** How a record reads after one more fault. `about` names the model call that failed, if it was one. */
@@ -41,7 +46,9 @@ export function afterFault(
   }
   // A hiccup on an issue that is failed already is no new cause.
   if (fault.passing && record.alert) return { failure, alert: record.alert }
-  return { failure, alert: fault.passing && failure.attempts < PASSING_TRIES ? null : causeOf(fault, record.id) }
+  if (fault.passing && failure.attempts < PASSING_TRIES) return { failure, alert: null }
+  // One issue that a workflow keeps from being written must not hide an outage behind its alert.
+  return { failure, alert: causeOf(fault, record.id) + (about === WRITING ? `:${WRITING}` : '') }
 }
 
 /** Whether the last fault still forbids this model call. Our own `failed` tag sends a webhook, which must not retry. */
@@ -49,3 +56,7 @@ export function holdsBack(failure: Failure | null, about: string): boolean {
   if (!failure || (failure.retryAt !== null && failure.retryAt <= Date.now())) return false
   return failure.about === null || failure.about === about
 }
+
+/** Whether one more fault in reading would fail the issue. */
+export const isLastTry = (failure: Failure | null): boolean =>
+  failure?.about === READING && failure.attempts >= PASSING_TRIES - 1

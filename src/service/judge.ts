@@ -4,7 +4,7 @@ import type { Prompt } from '../model/prompt.ts'
 import { type Material, triagePrompt } from '../model/triage-prompt.ts'
 import type { Conversation } from '../triage/conversation.ts'
 import { toJudgement } from '../triage/judgement.ts'
-import type { Reply } from '../triage/reply.ts'
+import { afterRepair } from './repair.ts'
 
 /** Room that files leave for a repair call, which holds the first reply too. */
 const REPAIR_TOKENS = 1500
@@ -13,16 +13,8 @@ const REPAIR_TOKENS = 1500
 export async function judge(conversation: Conversation, material: Material, model: Model, options: AskOptions = {}) {
   const fitting = await whatFits(material, model, (shown) => triagePrompt(conversation, shown))
   loadLanguageDetector()
-  const { reply, beforeRepair } = await model.ask(triagePrompt(conversation, fitting), options)
-  const toAsk = ({ questions }: Reply) =>
-    questions.filter(({ risk }) => risk >= conversation.settings.questions.minRisk).length
-  // A repair must not be a way around a question, or around an obstacle.
-  const kept = {
-    ...reply,
-    ...(beforeRepair && toAsk(reply) < toAsk(beforeRepair) && { questions: beforeRepair.questions }),
-    ...(beforeRepair?.feasible === false && reply.feasible && { feasible: false, obstacle: beforeRepair.obstacle }),
-  }
-  return toJudgement(conversation, kept, fitting.unread)
+  const answered = await model.ask(triagePrompt(conversation, fitting), options)
+  return toJudgement(conversation, afterRepair(answered, conversation.settings.questions.minRisk), fitting.unread)
 }
 
 /** The issue's own text and images must fit whole. Related issues and documents take the room left, or go unread. */

@@ -2,7 +2,13 @@ import type { Charge } from '../model/cost.ts'
 import type { IssueRecord } from '../store/issues.ts'
 import type { Job } from '../store/queue.ts'
 import type { RunNotes } from '../store/runs.ts'
+import type { Status } from '../triage/decide.ts'
 import type { Context } from './context.ts'
+
+export interface Result {
+  status: Status
+  reason: string
+}
 
 /** One job's work on one issue: the record as it changes, and what goes into the run log. */
 export class Look {

@@ -1,5 +1,6 @@
 import pMap from 'p-map'
 import { createFileReader } from '../attachments/read.ts'
+import { Fault } from '../errors.ts'
 import type { Material } from '../model/triage-prompt.ts'
 import { bodyOf, type Conversation } from '../triage/conversation.ts'
 import { escapeRegExp } from '../triage/text.ts'
@@ -11,7 +12,8 @@ const EMBED = /!\[[^\]\n]{0,500}\]\(\s*<?([^)>\n"]{1,500})/g
 const CODE = /```.*?```|`[^`\n]*`/gs
 
 export type Gathered = Material & { leftOut: number }
-export type Gather = (conversation: Conversation) => Promise<Gathered>
+/** On a `lastTry`, what YouTrack fails to send is named as unread, so that one broken file blocks nothing for good. */
+export type Gather = (conversation: Conversation, lastTry?: boolean) => Promise<Gathered>
 
 const textsOf = ({ issue, remarks }: Conversation) => [bodyOf(issue), ...remarks.map(({ text }) => text)]
 
@@ -27,11 +29,7 @@ function mentionedKeys(conversation: Conversation): string[] {
 /** Pictures that the text shows but the issue does not hold, such as those on another host. They are never fetched. */
 export function missingEmbeds(conversation: Conversation): string[] {
   const held = new Set(
-    conversation.issue.attachments.flatMap(({ name }) => [
-      name,
-      encodeURI(name.toWellFormed()),
-      name.replaceAll(' ', '%20'),
-    ]),
+    conversation.files.flatMap(({ name }) => [name, encodeURI(name.toWellFormed()), name.replaceAll(' ', '%20')]),
   )
   const targets = textsOf(conversation).flatMap((text) =>
     [...text.replace(CODE, '').matchAll(EMBED)].map(([, target = '']) => target.trim()),
@@ -42,14 +40,19 @@ export function missingEmbeds(conversation: Conversation): string[] {
 /** Fetches an issue's files, and the issues that it refers to, one hop away. */
 export function createGatherer(youtrack: YouTrack, seesImages: boolean): Gather {
   const readFile = createFileReader(youtrack.download, seesImages)
-  return async (conversation) => {
+  return async (conversation, lastTry) => {
+    const orNothing = (error: unknown): undefined => {
+      if (!(lastTry && error instanceof Fault)) throw error
+    }
     const { issue } = conversation
     const keys = mentionedKeys(conversation)
     const [files, mentioned] = await Promise.all([
-      pMap(conversation.files, async (file) => ({ name: file.name, ...(await readFile(file)) }), {
+      pMap(conversation.files, async (file) => ({ name: file.name, ...(await readFile(file).catch(orNothing)) }), {
         concurrency: AT_ONCE,
       }),
-      pMap(keys.slice(0, MOST_MENTIONED), (key) => youtrack.related(key, issue.project.key), { concurrency: AT_ONCE }),
+      pMap(keys.slice(0, MOST_MENTIONED), (key) => youtrack.related(key, issue.project.key).catch(orNothing), {
+        concurrency: AT_ONCE,
+      }),
     ])
     const unreadFiles = files.filter(({ images, text }) => !images && !text).map(({ name }) => name)
     return {
@@ -60,7 +63,13 @@ export function createGatherer(youtrack: YouTrack, seesImages: boolean): Gather 
       ],
       documents: files.flatMap(({ name, text }) => (text ? { name, text } : [])),
       pictures: files.flatMap(({ name, images }) => (images ? { name, images } : [])),
-      unread: [...new Set([...unreadFiles, ...missingEmbeds(conversation), ...keys.slice(MOST_MENTIONED)])],
+      unread: [
+        ...new Set([
+          ...unreadFiles,
+          ...missingEmbeds(conversation),
+          ...keys.filter((_, at) => mentioned[at] === undefined),
+        ]),
+      ],
       leftOut: mentioned.filter((one) => one === null).length,
     }
   }

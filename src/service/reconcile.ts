@@ -1,28 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Fault } from '../errors.ts'
 import { basisOf, type Conversation, fingerprintOf } from '../triage/conversation.ts'
-import { decide, type Outcome, type Status, understand } from '../triage/decide.ts'
+import { decide, understand } from '../triage/decide.ts'
 import type { Issue } from '../triage/issue.ts'
-import { isUndecided } from '../triage/posts.ts'
-import { remember } from '../triage/recall.ts'
 import { teamHash, whyIgnored } from '../triage/team.ts'
 import { hashOf } from '../triage/text.ts'
-import { applyWrites } from './apply.ts'
 import { meterFor } from './budget.ts'
-import { afterFault, holdsBack } from './failure.ts'
+import { afterFault, holdsBack, isLastTry, RECOVERED } from './failure.ts'
 import { judge } from './judge.ts'
-import type { Look } from './look.ts'
+import type { Look, Result } from './look.ts'
 import { settingsFor } from './settings.ts'
+import { showStatus, write } from './write.ts'
 
 /** An issue that never goes quiet is judged after this many waits all the same. */
 const MOST_WAITS = 5
-const TAG_RETRY_MS = 10_000
-const RECOVERED = { failure: null, alert: null }
-
-export type Result = { status: Status; reason: string } | undefined
 
 /** read → decide → [model call → read again → decide] → write. Returns nothing if the issue cannot be found. */
-export async function reconcile(look: Look): Promise<Result> {
+export async function reconcile(look: Look): Promise<Result | undefined> {
   const { config, youtrack } = look.context
   const settings = settingsFor(config, await youtrack.me())
   const settling = { since: look.job.askedAt, fingerprint: '', waits: 0 }
@@ -84,7 +78,7 @@ async function waitToSettle(
 
 async function call(look: Look, conversation: Conversation, about: string): Promise<void> {
   const { context, signal, record } = look
-  const material = await context.gather(conversation)
+  const material = await context.gather(conversation, isLastTry(record.failure))
   try {
     const meter = meterFor(context, record.id, look.charges)
     const judgement = await judge(conversation, material, context.model, { meter, signal })
@@ -97,36 +91,5 @@ async function call(look: Look, conversation: Conversation, about: string): Prom
   } catch (error) {
     if (!(error instanceof Fault) || signal.aborted) throw error
     look.update(afterFault(record, error, about))
-  }
-}
-
-async function write(look: Look, outcome: Outcome): Promise<Result> {
-  const { conversation, writes, needsCall } = outcome
-  look.update({ memory: remember(conversation), startedAt: look.record.startedAt ?? look.startedAt })
-  if (writes.length > 0) {
-    await look.save()
-    const posted = await applyWrites(look.context.youtrack, conversation, writes, look.signal)
-    look.update({ memory: remember(posted) })
-    look.notes.writes = writes.map((each) => ('post' in each ? `${each.action} ${each.post.kind}` : 'delete copy'))
-  }
-  look.wakeBy(outcome.wakeAt)
-  // An overrule stands even if the model is down.
-  if (!needsCall || outcome.status === 'ready') look.update(RECOVERED)
-
-  const status = look.record.alert ? 'failed' : outcome.status
-  const shown = status === 'queued' && conversation.questions.some(isUndecided) ? 'waiting' : status
-  if (shown !== 'queued') await showStatus(look, conversation.issue, shown)
-  return { status, reason: look.record.failure?.message ?? outcome.reason }
-}
-
-/** Trouble with tags never fails a run. */
-async function showStatus(look: Look, issue: Issue, status: Status): Promise<void> {
-  const { youtrack, log } = look.context
-  try {
-    await youtrack.tags.show(issue, status, await youtrack.me())
-  } catch (error) {
-    if (!(error instanceof Fault)) throw error
-    log.warn({ issue: issue.key }, `The status tag was not set. ${error.message}`)
-    if (error.passing) look.wakeBy(Date.now() + TAG_RETRY_MS)
   }
 }

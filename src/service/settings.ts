@@ -1,4 +1,4 @@
-import { optionWords } from '../comments/catalogue.ts'
+import { typedWords } from '../comments/catalogue.ts'
 import type { Config } from '../config/schema.ts'
 import type { Settings } from '../triage/team.ts'
 
@@ -9,5 +9,6 @@ const USUAL_BOT = 'triage-bot'
 export const settingsFor = (config: Config, account = USUAL_BOT): Settings => ({
   ...config,
   bot: config.youtrack.botLogin ?? account,
-  optionWords: optionWords(),
+  optionWords: typedWords('optionWords'),
+  stopWords: typedWords('stopWords'),
 })

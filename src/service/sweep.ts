@@ -11,11 +11,11 @@ const IDS_PER_QUERY = 500
 export const wakeAll = (store: Store, issues: { id: string }[]) =>
   Promise.all(issues.map(({ id }) => store.queue.push({ key: id, cause: 'resume', askedAt: 0 })))
 
-/** Queues what changed without a webhook, and blocked issues whose team has changed. One replica sweeps at a time. */
-export async function sweep(context: Context, everyMs: number): Promise<void> {
+/** Queues what changed without a webhook, and blocked issues whose team has changed. False if another replica has. */
+export async function sweep(context: Context, everyMs: number): Promise<boolean> {
   const { config, store, youtrack } = context
   const startedAt = Date.now()
-  if (!(await store.clocks.advance('sweepStarted', startedAt, everyMs / 2))) return
+  if (!(await store.clocks.advance('sweepStarted', startedAt, everyMs / 2))) return false
   const settings = settingsFor(config, await youtrack.me())
   const firstRun = await store.clocks.start('firstRun')
   // The search has no unit below hours.
@@ -26,7 +26,11 @@ export async function sweep(context: Context, everyMs: number): Promise<void> {
     await queueChanged(store, recent.slice(at, at + IDS_PER_QUERY), settings)
   }
   await store.clocks.advance('sweptUntil', startedAt)
+  await wakeIfTeamChanged(context, settings)
+  return true
+}
 
+async function wakeIfTeamChanged({ store, youtrack }: Context, settings: Settings): Promise<void> {
   const blocked = await store.issues.withStatus('blocked')
   if (blocked.length === 0) return
   const teams = new Map((await youtrack.projects()).map((project) => [project.key, teamHash(settings, project)]))

@@ -5,9 +5,9 @@ import type { JobHandler } from '../store/queue.ts'
 import { takeTurn } from '../threads.ts'
 import { DATABASE_ID } from '../youtrack/ids.ts'
 import type { Context } from './context.ts'
-import { afterFault } from './failure.ts'
-import { Look } from './look.ts'
-import { type Result, reconcile } from './reconcile.ts'
+import { afterFault, READING, RECOVERED } from './failure.ts'
+import { Look, type Result } from './look.ts'
+import { reconcile } from './reconcile.ts'
 import { logRun } from './run-log.ts'
 import { wakeAll } from './sweep.ts'
 
@@ -46,13 +46,13 @@ export function createWorker(context: Context): JobHandler {
   }
 }
 
-async function attempt(look: Look): Promise<NonNullable<Result> | 'forwarded'> {
+async function attempt(look: Look): Promise<Result | 'forwarded'> {
   try {
     const result = DATABASE_ID.test(look.job.key) ? await reconcile(look) : await forward(look)
     return result ?? missing(look)
   } catch (error) {
     look.signal.throwIfAborted()
-    look.update(afterFault(look.record, asFault(look, error), 'tracker'))
+    look.update(afterFault(look.record, asFault(look, error), READING))
     return { status: look.record.alert ? 'failed' : 'queued', reason: look.record.failure?.message ?? '' }
   }
 }
@@ -64,12 +64,12 @@ async function forward(look: Look): Promise<'forwarded' | undefined> {
   if (!id) return undefined
   await context.store.queue.push({ ...job, key: id })
   await context.store.issues.addAlias(job.key, id)
-  look.update({ failure: null, alert: null })
+  look.update(RECOVERED)
   return 'forwarded'
 }
 
-function missing(look: Look): NonNullable<Result> {
-  look.update({ failure: null, alert: null })
+function missing(look: Look): Result {
+  look.update(RECOVERED)
   if (Date.now() > look.job.askedAt + look.context.config.timing.settle + MISSING.graceMs) {
     return { status: 'ignored', reason: 'YouTrack has no such issue, or hides it from the bot.' }
   }
@@ -78,15 +78,13 @@ function missing(look: Look): NonNullable<Result> {
 }
 
 function asFault({ context, record }: Look, error: unknown): Fault {
-  // A comment was deleted between our read and our write.
-  if (error instanceof Fault)
-    return error.status === 404 ? new Fault('youtrack', error.message, { passing: true }) : error
+  if (error instanceof Fault) return error
   if (error instanceof UsageError) return new Fault('vault', error.message)
   context.log.error({ issue: record.key, stack: error instanceof Error && error.stack }, 'unexpected error')
   return new Fault('database', `An unexpected error: ${messageOf(error)}. The log has more.`, { passing: true })
 }
 
-async function finish(look: Look, { status, reason }: NonNullable<Result>): Promise<void> {
+async function finish(look: Look, { status, reason }: Result): Promise<void> {
   const { context, job, record } = look
   const now = Date.now()
   // A retry is no change of status: a question is as open as it was.

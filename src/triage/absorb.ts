@@ -1,4 +1,4 @@
-import { type Conversation, mapQuestions } from './conversation.ts'
+import { type Conversation, isHidden, mapQuestions } from './conversation.ts'
 import { evidenceStands, lastWordOn, reopened } from './evidence.ts'
 import type { Answer, Question } from './posts.ts'
 
@@ -8,6 +8,7 @@ function isNewer(answer: Answer, question: Question): boolean {
 }
 
 function answered(conversation: Conversation, question: Question, answer: Answer): Question {
+  if (isHidden(conversation, question)) return question
   if (!isNewer(answer, question) || !evidenceStands(conversation, answer.decision)) return question
   if (answer.state === 'open') return { ...reopened(conversation, question), asked: answer.decision.mark }
   return { ...question, state: answer.state, decision: answer.decision }

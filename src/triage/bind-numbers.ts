@@ -1,9 +1,9 @@
-import { type Conversation, isLost, mapQuestions, markOf, postsOf } from './conversation.ts'
+import { type Conversation, mapQuestions, markOf, postsOf } from './conversation.ts'
 import { lastWordOn, sourceOf } from './evidence.ts'
 import type { Comment } from './issue.ts'
 import { optionPicked } from './number-reply.ts'
 import { isUndecided, type Question } from './posts.ts'
-import { sameLogin } from './text.ts'
+import { asTyped, mentionOf, sameLogin, unquoted } from './text.ts'
 
 interface Pick {
   question: Question
@@ -39,15 +39,20 @@ function picksFor(conversation: Conversation, question: Question): Pick[] {
 function isCertain(conversation: Conversation, { question, reply }: Pick, picks: Pick[]): boolean {
   const restingOnIt = conversation.questions.find(({ decision }) => decision?.source?.id === reply.id)
   if (restingOnIt) return restingOnIt === question && restingOnIt.decision?.byNumber === true
+  if (!isUndecided(question) || !isNews({ question, reply })) return false
+  const askedAt = ({ number }: Question) => conversation.askedAt.get(number) ?? 0
   // Someone who took back one answer may be giving it again, and not answering their newer question.
-  const rival = (other: Question) =>
+  const isRival = (other: Question) =>
     (isUndecided(other) || other.state === 'overruled') &&
     other.asked.at < reply.updated &&
-    (conversation.askedAt.get(other.number) ?? 0) < reply.created &&
+    askedAt(other) < reply.created &&
     sameLogin(other.addressee, question.addressee) &&
     !picks.some((pick) => pick.question === other && isNews(pick))
-  const withdrawn = isLost(conversation, question) || question.state === 'replaced'
-  return !withdrawn && !(isNews({ question, reply }) && conversation.questions.some(rival))
+  // A colleague may have asked them something too.
+  const mention = new RegExp(mentionOf(question.addressee), 'iu')
+  const asksThem = ({ text, created }: Comment) =>
+    created > askedAt(question) && created < reply.created && mention.test(asTyped(unquoted(text)))
+  return !conversation.questions.some(isRival) && !conversation.remarks.some(asksThem)
 }
 
 const isNews = ({ question, reply }: Omit<Pick, 'option'>) => reply.updated > lastWordOn(question).at

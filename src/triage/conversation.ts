@@ -50,6 +50,9 @@ export const lastNumber = ({ questions }: Conversation): number => Math.max(0, .
 export const isLost = ({ posted, askedAt }: Conversation, { number }: Question): boolean =>
   askedAt.has(number) && !posted.has(`question:${number}`)
 
+export const isHidden = ({ posted }: Conversation, { number }: Question): boolean =>
+  posted.get(`question:${number}`)?.restricted === true
+
 export const mapQuestions = (conversation: Conversation, change: (question: Question) => Question): Conversation => ({
   ...conversation,
   questions: conversation.questions.map(change),
@@ -63,11 +66,13 @@ export function markOf({ issue, remarks, numbers, files }: Conversation): Mark {
   return { at: times.reduce((latest, at) => Math.max(latest, at), 0), body: hashOf(bodyOf(issue)) }
 }
 
-export const fingerprintOf = ({ issue, remarks, files }: Conversation): string =>
+/** Hiding a question counts as a change, so that the judgement that holds its words is not used again. */
+export const fingerprintOf = (conversation: Conversation): string =>
   hashOf(
-    bodyOf(issue),
-    remarks.map(({ id, text }) => [id, text]),
-    files.map(({ id }) => id).sort(),
+    bodyOf(conversation.issue),
+    conversation.remarks.map(({ id, text }) => [id, text]),
+    conversation.files.map(({ id }) => id).sort(),
+    conversation.questions.filter((question) => isHidden(conversation, question)).map(({ number }) => number),
   )
 
 /** Like the fingerprint, but bound numbers and `recheck` count too. */

@@ -1,13 +1,13 @@
 import { absorb } from './absorb.ts'
 import { bindNumbers } from './bind-numbers.ts'
-import { basisOf, type Conversation, lastCommand, type Posted, standingVerdict } from './conversation.ts'
+import { basisOf, type Conversation, lastCommand, mapQuestions, type Posted, standingVerdict } from './conversation.ts'
 import { diff, type Write } from './diff.ts'
-import { changedSince, dropUnfoundedDecisions } from './evidence.ts'
+import { dropUnfoundedDecisions, latestFinding } from './evidence.ts'
 import { oneOpenEach, release } from './held.ts'
 import type { Issue } from './issue.ts'
 import { failureNotices, questionNotices } from './notices.ts'
 import { applyOverrule, holdingOverrule } from './overrule.ts'
-import { type Blocked, isUndecided, type Memory, NO_MEMORY, type Ready } from './posts.ts'
+import { type Blocked, isUndecided, type Memory, NO_MEMORY, type Question, type Ready } from './posts.ts'
 import { recall } from './recall.ts'
 import type { Settings } from './team.ts'
 import { blockedVerdict, readyVerdict } from './verdicts.ts'
@@ -45,7 +45,7 @@ export function decide(understood: Conversation, now: number, failedSince?: numb
   if (stop?.name === 'stop') {
     return { conversation: understood, status: 'paused', reason: `Paused by ${stop.comment.author}.`, writes: [] }
   }
-  const standing = standingOf(understood)
+  const standing = standingOf(understood, failedSince !== undefined)
   const { conversation, status, verdict } = standing
   const timed = [
     ...(status === 'waiting' ? questionNotices(conversation, now) : []),
@@ -57,16 +57,20 @@ export function decide(understood: Conversation, now: number, failedSince?: numb
   return { ...standing, writes: diff(conversation, verdict, due), wakeAt }
 }
 
-function standingOf(understood: Conversation): Standing {
-  const conversation = oneOpenEach(applyOverrule(understood))
-  const { judgement, team, settings } = conversation
+function standingOf(understood: Conversation, hasFailed: boolean): Standing {
   const overrule = holdingOverrule(understood)
-  if (overrule && !conversation.questions.some(isUndecided)) {
-    // An answer typed just before the command must not be lost to an assumption.
-    const unheard = understood.questions.some((one) => isUndecided(one) && changedSince(understood, one.asked))
-    return { ...ready(conversation, overrule.comment.author), needsCall: unheard && !isJudged(understood) }
-  }
-  if (overrule) return waiting(conversation)
+  if (!overrule) return judgedStanding(oneOpenEach(applyOverrule(understood)))
+  // An answer typed just before the command must not be lost to an assumption.
+  const isUnheard = (question: Question) =>
+    isUndecided(question) && !isJudged(understood) && latestFinding(understood, question.asked) !== undefined
+  if (!hasFailed && understood.questions.some(isUnheard)) return unjudged(oneOpenEach(understood))
+  const unsure = mapQuestions(understood, (one) => (isUnheard(one) ? { ...one, recommended: null } : one))
+  const conversation = oneOpenEach(applyOverrule(unsure))
+  return conversation.questions.some(isUndecided) ? waiting(conversation) : ready(conversation, overrule.comment.author)
+}
+
+function judgedStanding(conversation: Conversation): Standing {
+  const { judgement, team, settings } = conversation
   if (team.assignedToAgent && settings.agents && team.agents.length === 0) return blocked(conversation, 'noAgent', null)
   if (!judgement || !isJudged(conversation)) return unjudged(conversation)
 
@@ -123,9 +127,9 @@ function ready(conversation: Conversation, overruledBy: string | null): Standing
 
 /** The `ready` comment, if it still matches the issue: nobody has written since, and no question is open. */
 export function standingReady(issue: Issue, settings: Settings): Posted<Ready> | undefined {
-  const { conversation, status, needsCall } = decide(understand(issue, NO_MEMORY, settings), 0)
+  const { conversation, status } = decide(understand(issue, NO_MEMORY, settings), 0)
   const verdict = standingVerdict(conversation)
-  if (status !== 'ready' || needsCall || verdict?.post.kind !== 'ready') return undefined
+  if (status !== 'ready' || verdict?.post.kind !== 'ready') return undefined
   const [was, is] = [verdict.post.basis, basisOf(conversation)]
   const matches = was.fingerprint === is.fingerprint && was.settled === is.settled && was.recheck === is.recheck
   return matches ? { ...verdict, post: verdict.post } : undefined

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Conversation, isLost, type Posted, postsOf } from './conversation.ts'
+import { type Conversation, isHidden, isLost, type Posted, postsOf } from './conversation.ts'
 import { type Blocked, keyOf, type Notice, type Post, type Question, type Ready } from './posts.ts'
 import { sameLogin } from './text.ts'
 
@@ -31,7 +31,7 @@ export function diff(conversation: Conversation, verdict: Ready | Blocked | unde
   }
 
   const stale = postsOf(conversation, 'ready', 'blocked').filter(({ post }) => post.number !== verdict?.number)
-  const live = questions.filter((question) => !isLost(conversation, question))
+  const live = questions.filter((question) => !isLost(conversation, question) && !isHidden(conversation, question))
   return [
     ...stale.flatMap(({ post: { kind, number, language, overrule } }) =>
       ensure({ kind: 'superseded', was: kind, number, language, overrule }),

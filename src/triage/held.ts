@@ -1,19 +1,19 @@
 import { promptsTo } from './bind-numbers.ts'
 import { basisOf, type Conversation, lastCommand, lastNumber, mapQuestions, markOf } from './conversation.ts'
 import { isUndecided, type Judgement, type Point, pointOf, type Question } from './posts.ts'
+import { samePoint } from './same-point.ts'
 import type { Settings } from './team.ts'
-import { sameLogin, wordsOf } from './text.ts'
+import { sameLogin } from './text.ts'
 
 type Judged = Pick<Conversation, 'judgement' | 'questions' | 'waived'> & { settings: Pick<Settings, 'questions'> }
 
 /** The last judgement's points that are worth asking and were not asked yet, the most important first. */
 export function heldPoints({ judgement, questions, waived, settings }: Judged): Judgement['points'] {
   const standing = questions.filter(({ state }) => state !== 'replaced' && state !== 'moot')
-  const seen = new Set([...standing, ...waived].map(({ question }) => wordsOf(question)))
-  return (judgement?.points ?? []).filter(({ risk, question }) => {
-    const words = wordsOf(question)
-    return risk >= settings.questions.minRisk && !seen.has(words) && seen.add(words)
-  })
+  const toAsk = (judgement?.points ?? []).filter(({ risk }) => risk >= settings.questions.minRisk)
+  return toAsk.filter(
+    (point, at) => ![...standing, ...waived, ...toAsk.slice(0, at)].some((seen) => samePoint(seen, point)),
+  )
 }
 
 /** The files that the last judgement could not read, and that no question has named. */

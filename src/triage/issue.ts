@@ -9,6 +9,8 @@ export interface Comment {
   updated: number
   /** What its marker says. Anyone can type a marker, so this counts only if the author is one of ours. */
   post?: Post | undefined
+  /** Such a comment is kept only for its marker, so that it is not posted again. Its words must go nowhere. */
+  restricted?: boolean
 }
 
 export interface Attachment {

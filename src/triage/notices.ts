@@ -16,7 +16,12 @@ function noticesOn(conversation: Conversation, open: Question, now: number): Tim
   const frame = { kind: 'notice', number, question, options, addressee, language } as const
   const timed: Timed[] = []
   // An edit far up the thread would go unseen.
-  if (promptsTo(conversation, addressee).at(-1)?.number !== number) {
+  const prompt = promptsTo(conversation, addressee).at(-1)
+  const isDisputed = conversation.remarks.some(
+    ({ author, updated }) =>
+      round > 0 && updated === open.asked.at && updated > (prompt?.at ?? 0) && !sameLogin(author, addressee),
+  )
+  if (prompt?.number !== number || isDisputed) {
     timed.push({ notice: { ...frame, about: 'reopened', key: keyFor('reopened') }, dueAt: now })
   }
   const { remindAfter } = settings.timing

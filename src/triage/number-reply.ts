@@ -1,8 +1,7 @@
 import type { Question } from './posts.ts'
 import type { Settings } from './team.ts'
-import { asTyped, escapeRegExp, mentionOf, wordsOf } from './text.ts'
+import { asTyped, escapeRegExp, mentionOf, QUOTED_LINE, unquoted, wordsOf } from './text.ts'
 
-const QUOTED_LINE = /^[ \t]*>.*$/gm
 /** Far longer than any way to write one number, and short enough to match in no time. */
 const LONGEST_REPLY = 200
 const OPENING_WORDS = 7
@@ -26,7 +25,7 @@ export function optionPicked(reply: string, question: Question, { bot, optionWor
   // `>2` may mean "more than two".
   const quotation = reply.match(QUOTED_LINE)?.join(' ')
   if (quotation && !quotes(quotation, question)) return undefined
-  const own = reply.replace(QUOTED_LINE, '').trim()
+  const own = unquoted(reply).trim()
   if (own.length > LONGEST_REPLY) return undefined
 
   const bare = asTyped(own)

@@ -12,9 +12,7 @@ export function recall(issue: Issue, memory: Memory, settings: Settings): Conver
   const team = teamFor(issue, settings)
   const posts = ourPosts(issue, settings)
   const comments = issue.comments.filter(({ author, text }) => team.isPerson(author) && text.trim())
-  const commands = comments.flatMap(
-    (comment) => (team.find(comment.author) && readCommand(comment, settings.bot)) || [],
-  )
+  const commands = comments.flatMap((comment) => (team.find(comment.author) && readCommand(comment, settings)) || [])
   const bareCommands = new Set(commands.filter(({ alone }) => alone).map(({ comment }) => comment))
   const verdict = standingVerdict(posts)?.post
   const noticeTimes = postsOf(posts, 'notice').map(({ post, created }) => [post.key, created])
@@ -49,7 +47,10 @@ function ourPosts(issue: Issue, settings: Settings): Posts {
 }
 
 /** The question as last recorded: in its own comment, or in the bot's record of an agent's. */
-export function recorded({ posted }: Pick<Conversation, 'posted'>, { post }: Posted<Question>): Question {
+export function recorded({ posted }: Pick<Conversation, 'posted'>, { post, restricted }: Posted<Question>): Question {
+  // Nothing of a hidden question is repeated. If the visible text still calls for it, it is asked anew.
+  if (restricted)
+    return { ...post, question: '', quote: null, options: [], unread: [], state: 'replaced', decision: null }
   const record = posted.get(`record:${post.number}`)?.post
   return record?.kind === 'notice' && record.about === 'record' ? record.question : post
 }

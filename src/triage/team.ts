@@ -17,8 +17,9 @@ interface ProjectSettings {
 /** The part of the config that the rules need, with the bot's login. */
 export interface Settings {
   bot: string
-  /** The word for "option" in each shipped language. */
+  /** The words for "option" and for "stop" in each shipped language. */
   optionWords: string[]
+  stopWords: string[]
   language: string
   members: Record<string, { role: string; language?: string | undefined }>
   ignoreAuthors: string[]

@@ -40,3 +40,8 @@ export const asTyped = (text: string): string =>
 
 /** Matches `@login`, and not the start of a longer one. */
 export const mentionOf = (login: string): string => `@${escapeRegExp(login)}(?![\\p{L}\\p{N}_-]|\\.[\\p{L}\\p{N}])`
+
+export const QUOTED_LINE = /^[ \t]*>.*$/gm
+
+/** A comment's own words. */
+export const unquoted = (text: string): string => text.replace(QUOTED_LINE, '')

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { basisOf, type Conversation, isLost, postsOf, standingVerdict } from './conversation.ts'
 import { heldPoints, unnamedUnread } from './held.ts'
 import type { Blocked, Point, Question, Ready } from './posts.ts'
@@ -40,18 +41,26 @@ export const assumptionOf = (question: Question): string | null =>
 
 export function readyVerdict(conversation: Conversation, overruledBy: string | null): Ready {
   const { judgement, issue, questions, waived, team } = conversation
+  const decisions = questions.flatMap(({ number, question, state, decision }) =>
+    state === 'decided' && decision ? [{ number, question, text: decision.text, by: decision.by }] : [],
+  )
+  // Work that is finished was built on the old decisions. Only a new `ready` comment has it done again.
+  const declaredAt = standingVerdict(conversation)?.created ?? 0
+  const isBuilt = postsOf(conversation, 'notice').some(
+    ({ post, created }) => post.about === 'finished' && created > declaredAt,
+  )
+  const confirms = (standing: Ready | Blocked) =>
+    standing.kind === 'ready' && (!isBuilt || isDeepStrictEqual(standing.decisions, decisions))
   const withdrawn = questions.filter(({ state }) => ['moot', 'overruled', 'deleted'].includes(state))
   return {
     kind: 'ready',
-    ...frame(conversation, team.reporter?.login, ({ kind }) => kind === 'ready'),
+    ...frame(conversation, team.reporter?.login, confirms),
     // The team may change under a ready issue, and that is no reason to edit its comment.
     basis: { ...basisOf(conversation), team: '' },
     goal: judgement?.goal || issue.summary,
     acceptance: judgement?.acceptance ?? [],
     agent: team.agents.find(({ name }) => name === judgement?.agent)?.name ?? null,
-    decisions: questions.flatMap(({ number, question, state, decision }) =>
-      state === 'decided' && decision ? [{ number, question, text: decision.text, by: decision.by }] : [],
-    ),
+    decisions,
     assumptions: [
       ...withdrawn.map((each) => ({ question: each.question, text: assumptionOf(each) })),
       ...waived.map((point) => ({ question: point.question, text: recommendationOf(point) })),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { readText } from '../files.ts'
 import type { Model } from '../model/client.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
-import { type Material, triagePrompt } from '../model/triage-prompt.ts'
+import { issueParts, type Material } from '../model/triage-prompt.ts'
 import { type Decision, type DecisionDraft, optionsText, sameQuestion } from '../plan/decisions.ts'
 import { FILES, type PlanFolder, writeWhole } from '../plan/folder.ts'
 import { quoted, renderPlan } from '../plan/new-plan.ts'
@@ -61,7 +61,7 @@ export async function planIssue(
   const requestWith = (shown: Material): Request => ({
     title: issue.summary,
     description: issue.description,
-    context: triagePrompt(conversation, shown).content,
+    context: issueParts(conversation, shown),
     decisions: decisionsOf(look),
     goal: ready?.post.goal,
     acceptance: ready?.post.acceptance,

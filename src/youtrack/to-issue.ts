@@ -33,9 +33,18 @@ export function toRelated(raw: z.output<typeof RelatedJson>, project: string): R
 
 function toComment({ id, author, text, created, updated, visibility }: RawComment): Comment[] {
   const post = readMarker(text)
-  // A restricted comment of ours still stands, and must not be posted again. Its text is of no use.
   if (!visibility && !post) return []
-  return [{ id, author, text: visibility ? tidy(text) : '', created, updated: updated ?? created, post }]
+  return [
+    {
+      id,
+      author,
+      text: visibility ? tidy(text) : '',
+      created,
+      updated: updated ?? created,
+      post,
+      restricted: !visibility,
+    },
+  ]
 }
 
 /** Drops what is deleted or restricted: the model's output is visible to all, so its input must be too. */

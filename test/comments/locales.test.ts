@@ -5,14 +5,14 @@ import { packageFile, readText } from '../../src/files.ts'
 const languages = readdirSync(packageFile('locales')).map((file) => file.replace(/\.json$/, ''))
 const catalogue = (language) => JSON.parse(readText(packageFile(`locales/${language}.json`)))
 const placeholders = (text) => (text.match(/\{[^}]*\}/g) ?? []).sort()
-const { optionWords: _, ...english } = catalogue('en')
+const { optionWords: _, stopWords: __, ...english } = catalogue('en')
 
 test('the documented languages ship', () => {
   expect(languages).toEqual(expect.arrayContaining('en ru es ko de fr pt uk pl tr zh ja'.split(' ')))
 })
 
 describe.each(languages)('%s', (language) => {
-  const { optionWords, ...phrases } = catalogue(language)
+  const { optionWords, stopWords, ...phrases } = catalogue(language)
 
   test('has the keys and placeholders of English', () => {
     expect(Object.keys(phrases).sort()).toEqual(Object.keys(english).sort())
@@ -35,7 +35,7 @@ describe.each(languages)('%s', (language) => {
   })
 
   test('lists option words once each, in lower case, with no digit or space', () => {
-    expect(optionWords.length).toBeGreaterThan(0)
+    expect(Math.min(optionWords.length, stopWords.length)).toBeGreaterThan(0)
     expect(optionWords).toEqual([...new Set(optionWords.map((word) => word.toLowerCase()))])
     for (const word of optionWords) expect(word).toMatch(/^[^\s\d]+$/)
   })

@@ -86,12 +86,13 @@ test('a question shows what is asked, why and how to answer, and hides its marke
   )
 })
 
-test('a marker counts only as the last block, and not in a quotation', () => {
+test('a marker counts only whole, and not in a quotation', () => {
   const comment = renderComment(question({}), 'bot')
   expect(readMarker(`${comment.replaceAll('\n', '\r\n')}\r\n`)).toEqual(question({}))
+  expect(readMarker(`${comment}\n\nAnn says by mail.`)).toEqual(question({}))
   for (const text of [
     comment.replace(/^/gm, '> '),
-    `${comment}\n\nThanks`,
+
     comment.slice(0, -9),
     `${comment.slice(0, -9)})`,
   ]) {

@@ -103,6 +103,7 @@ test('the parent, mentioned issues, documents and project notes are shown', asyn
     'Срок\nоплаты',
     'Net thirty days',
     'five orders',
+    '<unread>DEMO-77</unread>',
     'olga (Russian): product owner',
   ]
   for (const part of parts) expect(call.text).toContain(part)

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { readMarker } from '../../src/comments/marker.ts'
+import { renderComment } from '../../src/comments/render.ts'
 import { CHANNEL, CLEAR, DELAY, DESCRIPTION, ENDING, FEES, REGULARS } from '../support/points.ts'
 import { startWorld, until } from '../support/world.ts'
 
@@ -27,7 +28,11 @@ test('three questions answered by number cost two calls, and the last one sees e
   await issue.becomes('ready')
   for (const chosen of [CHANNEL.options[1], REGULARS.options[0], ENDING.options[1]]) expect(text).toContain(chosen)
   expect(issue.calls).toHaveLength(2)
-  expect(issue.calls[1].text.match(/→ \d/g)).toEqual(['→ 2', '→ 1', '→ 2'])
+  expect(issue.calls[1].text.match(/(?<=→ )[^<]+/g)).toEqual([
+    CHANNEL.options[1],
+    REGULARS.options[0],
+    ENDING.options[1],
+  ])
   expect(issue.state.tags).toEqual(['triage: ready'])
 })
 
@@ -161,4 +166,99 @@ test('a question in the wrong language is repaired', async () => {
   await issue.ping()
   expect((await issue.posted('question')).text).toContain(`@olga, вопрос 1: **${CHANNEL.question}**`)
   expect(issue.calls[1].text).toContain('must be wholly in Russian')
+})
+
+test('a correction that the model cannot quote reopens the question, and an answer listed again changes nothing', async () => {
+  const { world, issue } = await asked([CHANNEL])
+  issue.say('olga', '1')
+  await issue.becomes('ready')
+  const saying = (evidence) => ({ answers: [{ question: 1, status: 'answered', evidence, decision: 'Reworded.' }] })
+  answering(issue, 'Спасибо', saying('1'))
+  issue.say('olga', 'Спасибо')
+  await world.quiet()
+  expect([issue.calls.length, states(issue)]).toEqual([3, ['decided']])
+  answering(issue, 'передумала', saying('she changed her mind'))
+  issue.say('olga', 'Я передумала')
+  await issue.posted('superseded')
+  await issue.becomes('waiting')
+  expect(states(issue)).toEqual(['open'])
+})
+
+test.each([
+  [
+    'after a colleague asked them something',
+    (issue) => issue.say('pedro', '@olga how many reminders at most?'),
+    'open',
+  ],
+  ['on a question that is decided', (issue) => issue.answer(CHANNEL, 'lee', 'by phone'), 'decided'],
+])('a number %s goes to the model', async (_name, before, state) => {
+  const { world, issue, question } = await asked([CHANNEL])
+  before(issue)
+  await world.quiet()
+  issue.say('olga', '1')
+  await until(() => issue.calls.at(-1).text.includes('>1</comment>'))
+  await world.quiet()
+  expect(readMarker(question.text).state).toBe(state)
+  expect(readMarker(question.text).decision?.option).not.toBe(1)
+})
+
+test('the same words about another passage are another question', async () => {
+  const twins = [CHANNEL, REGULARS].map((point) => ({ ...point, question: 'Что здесь имеется в виду?' }))
+  const { issue } = await asked([...twins, twins[0]])
+  issue.say('olga', '1')
+  expect((await issue.posted('question', 2)).text).toContain('> Regulars')
+  issue.say('olga', '1')
+  await issue.posted('ready')
+  expect(states(issue)).toEqual(['decided', 'decided'])
+})
+
+test('a moot question is open again once the words that made it so are gone', async () => {
+  const { world, issue } = await asked([CHANNEL])
+  answering(issue, 'agency', {
+    answers: [{ question: 1, status: 'withdrawn', evidence: 'An agency', decision: 'Шлёт агентство.' }],
+  })
+  const reason = issue.say('lee', 'An agency sends them.')
+  expect((await issue.posted('ready')).text).toContain('Шлёт агентство.')
+  world.tracker.deleteComment(issue.state, reason)
+  await issue.posted('superseded')
+  await until(() => states(issue)[0] === 'open')
+})
+
+test('the words of a question that someone restricted go nowhere', async () => {
+  const { world, issue, question } = await asked([CHANNEL])
+  const { text } = question
+  question.restricted = true
+  await issue.ping()
+  const ready = await issue.posted('ready')
+  await world.quiet()
+  expect(JSON.stringify([issue.calls[1].text, readMarker(ready.text)])).not.toContain('напоминание')
+  expect(question.text).toBe(text)
+})
+
+test('someone whose decision a colleague disputes is told that the question is open again', async () => {
+  const { issue } = await asked([CHANNEL])
+  issue.say('olga', '1')
+  await issue.becomes('ready')
+  answering(issue, 'too slow', { answers: [{ question: 1, status: 'open', evidence: 'too slow' }] })
+  issue.say('pedro', 'Mail is too slow.')
+  expect((await issue.posted('notice')).text).toMatch(new RegExp(`^@olga, .*2\\. ${CHANNEL.options[1]}`, 's'))
+  issue.say('olga', '2')
+  expect((await issue.posted('ready')).text).toContain(CHANNEL.options[1])
+})
+
+test('a decision that changes after the work is finished gets a new ready comment, and thanks do not', async () => {
+  const { world, issue } = await asked([CHANNEL])
+  issue.say('olga', '1')
+  const ready = await issue.posted('ready')
+  const run = { agent: 'coder', branch: 'work', reporter: 'ann', verdict: ready.id, checks: [] }
+  issue.say(
+    'triage-bot',
+    renderComment({ kind: 'notice', about: 'finished', key: 'end:1', language: 'en', ...run }, 'triage-bot'),
+  )
+  issue.say('ann', 'Thanks.')
+  await world.quiet()
+  expect(issue.comments('ready')).toEqual([ready])
+  issue.answer(CHANNEL, 'olga', 'на телефон')
+  expect(await issue.posted('superseded')).toBe(ready)
+  expect((await issue.posted('ready')).text).toContain(CHANNEL.options[1])
 })

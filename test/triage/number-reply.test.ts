@@ -98,6 +98,8 @@ test.each([
   ['`@triage-bot ready`', 'ready', true],
   ['> write `@triage-bot ready`\n\n@triage-bot recheck', 'recheck', true],
   ['@triage-bot stop, we will talk it over', 'stop', false],
+  ['@triage-bot Стоп', 'stop', true],
+  ['@triage-bot para Olga', undefined, undefined],
   ['@triage-bot stop asking Olga', undefined, undefined],
   ['@triage-bot ready?', undefined, undefined],
   ['@triage-bot ready, once Olga agrees', undefined, undefined],
@@ -105,7 +107,7 @@ test.each([
   ['Should I write @triage-bot ready', undefined, undefined],
   ['@triage-bot-2 stop', undefined, undefined],
 ])('%j is the command %s', (text, name, alone) => {
-  const command = readCommand({ text }, 'triage-bot')
+  const command = readCommand({ text }, settings)
   expect([command?.name, command?.alone]).toEqual([name, alone])
 })
 

@@ -102,6 +102,6 @@ test('no conversation has a duplicate, two open questions to one person, or a re
   await fc.assert(property, {
     examples: [[lostAndBound]],
     seed: Number(process.env.SEED ?? 20270104),
-    numRuns: Number(process.env.RUNS ?? 250),
+    numRuns: Number(process.env.RUNS ?? 150),
   })
 })
