@@ -14,5 +14,7 @@ function report() {
 // Worker threads load this too, and have no channel.
 if (process.send) {
   process.on('message', report).on('exit', report)
+  // The benchmark was killed, and must leave no server behind.
+  process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'))
   process.channel.unref()
 }
