@@ -46,8 +46,9 @@ export async function showStatus(look: Look, issue: Issue, status: Status): Prom
   } catch (error) {
     if (!(error instanceof Fault)) throw error
     log.warn({ issue: issue.key }, `The status tag was not set. ${error.message}`)
-    // Waiting as long again as the job is old doubles each wait.
-    const waitMs = Math.min(Math.max(Date.now() - look.job.askedAt, TAG_RETRY_MS.least), TAG_RETRY_MS.most)
+    // Waiting as long again as the status is old doubles each wait.
+    const ageMs = status === look.record.status ? Date.now() - look.record.since : 0
+    const waitMs = Math.min(Math.max(ageMs, TAG_RETRY_MS.least), TAG_RETRY_MS.most)
     if (error.passing) look.wakeBy(Date.now() + waitMs)
   }
 }

@@ -1,5 +1,5 @@
 import Sqlite from 'better-sqlite3'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { dayOf } from '../../src/store/ledger.ts'
 import { CHANNEL, CLEAR } from '../support/points.ts'
 import { hasPostgres, startPostgres } from '../support/postgres.ts'
@@ -51,6 +51,17 @@ test('trouble with tags holds up no comment, and a missing tag is created', asyn
   world.tracker.fault = undefined
   await issue.ping()
   await until(() => issue.state.tags.includes('triage: waiting'))
+})
+
+test('a tag that met a hiccup is tried again soon, however long its job had waited', async () => {
+  const world = await startWorld()
+  const { state } = world.issue()
+  const { queue } = world.service.store
+  const schedule = vi.spyOn(queue, 'schedule')
+  world.tracker.fault = ({ path }) => path.includes('/tags') && { status: 503 }
+  await queue.push({ key: state.id, cause: 'resume', askedAt: 0 })
+  const [, dueAt] = await until(() => schedule.mock.lastCall)
+  expect(dueAt).toBeLessThanOrEqual(Date.now() + 10_000)
 })
 
 test('a lasting fault is one alert for all issues, and they resume unaided with one more', async () => {
