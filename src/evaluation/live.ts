@@ -1,15 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import pMap from 'p-map'
-import pRetry from 'p-retry'
 import { Fault } from '../errors.ts'
 import type { Meter } from '../model/cost.ts'
+import { patiently } from '../retry.ts'
 import type { Cache } from './cache.ts'
 import type { Job } from './job.ts'
 import type { Outcome } from './outcome.ts'
 
-const RETRIES = { retries: 3, minTimeout: 500, factor: 3, randomize: true }
-/** A longer `Retry-After` is better spent away from the terminal: the next run resumes from the cache. */
-const LONGEST_WAIT_MS = 120_000
 /** When the API fails this many cases in a row, it would fail the rest too. */
 const FAILURES_TO_STOP = 5
 
@@ -18,12 +14,6 @@ interface LiveOptions {
   meter: Meter
   concurrency: number
   onDone: () => void
-}
-
-async function waitToRetry({ error }: { error: Error }): Promise<boolean> {
-  if (!(error instanceof Fault) || !error.passing || (error.retryAfterMs ?? 0) > LONGEST_WAIT_MS) return false
-  await sleep(error.retryAfterMs)
-  return true
 }
 
 /** An outage or a refusal, unlike a bad reply or an issue that is too long. */
@@ -38,12 +28,12 @@ export function judgeLive(jobs: Job[], { cache, meter, concurrency, onDone }: Li
     const counting: Meter = async (worstCaseUsd) => {
       const settle = await meter(worstCaseUsd)
       return (charge) => {
-        usd = usd === null || (charge.ran && !charge.tokens) ? null : usd + charge.usd
+        usd = usd === null || (charge.usd > 0 && !charge.tokens) ? null : usd + charge.usd
         return settle(charge)
       }
     }
     try {
-      const verdict = await pRetry(() => judge(counting), { ...RETRIES, shouldRetry: waitToRetry })
+      const verdict = await patiently(() => judge(counting))
       failuresInARow = 0
       cache.set(request, { verdict, usd })
       return { verdict, usd }

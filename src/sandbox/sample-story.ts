@@ -26,7 +26,7 @@ const READY = 'It is feasible and reads one way.'
 const MARK = { at: 0, body: '' }
 const JUDGEMENT: Judgement = {
   basis: { fingerprint: '', settled: '', recheck: null, team: '' },
-  ...{ lastNumber: 0, goal: '', acceptance: [], obstacle: null, agent: null, answers: [], points: [], unread: [] },
+  ...{ goal: '', acceptance: [], obstacle: null, agent: null, answers: [], points: [], unread: [] },
 }
 
 export const sampleId = (number: number): string => `9000-${number}`

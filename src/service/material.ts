@@ -3,11 +3,11 @@ import { createFileReader } from '../attachments/read.ts'
 import { Fault } from '../errors.ts'
 import type { Material } from '../model/triage-prompt.ts'
 import { bodyOf, type Conversation } from '../triage/conversation.ts'
-import { escapeRegExp } from '../triage/text.ts'
 import type { YouTrack } from '../youtrack/client.ts'
 
 const AT_ONCE = 6
 const MOST_MENTIONED = 10
+const KEY = /(?<![\p{L}\p{N}_])\p{L}[\p{L}\p{N}_]{0,63}-\d{1,12}\b/gu
 const EMBED = /!\[[^\]\n]{0,500}\]\(\s*<?([^)>\n"]{1,500})/g
 const CODE = /```.*?```|`[^`\n]*`/gs
 
@@ -17,13 +17,18 @@ export type Gather = (conversation: Conversation, lastTry?: boolean) => Promise<
 
 const textsOf = ({ issue, remarks }: Conversation) => [bodyOf(issue), ...remarks.map(({ text }) => text)]
 
-function mentionedKeys(conversation: Conversation): string[] {
+/** The project's own keys in any letter case, then what looks like another project's. Some of those are UTF-8. */
+function mentionedKeys(conversation: Conversation): { own: string[]; other: string[] } {
   const { key, project, parent } = conversation.issue
-  // Another project's issues are never shown, so they are not fetched either.
-  const pattern = new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(project.key)}-\\d{1,12}\\b`, 'giu')
-  const keys = textsOf(conversation).flatMap((text) => text.match(pattern) ?? [])
-  const own = [key, parent?.key].map((each) => each?.toUpperCase())
-  return [...new Set(keys.map((each) => each.toUpperCase()))].filter((each) => !own.includes(each))
+  const words = textsOf(conversation).flatMap((text) => text.match(KEY) ?? [])
+  const isOwn = (word: string) => word.toUpperCase().startsWith(`${project.key.toUpperCase()}-`)
+  const known = [key, parent?.key].map((each) => each?.toUpperCase())
+  const distinct = (keys: string[]) =>
+    [...new Set(keys.map((each) => each.toUpperCase()))].filter((each) => !known.includes(each))
+  return {
+    own: distinct(words.filter(isOwn)),
+    other: distinct(words.filter((word) => !isOwn(word) && word === word.toUpperCase())),
+  }
 }
 
 /** Pictures that the text shows but the issue does not hold, such as those on another host. They are never fetched. */
@@ -45,7 +50,8 @@ export function createGatherer(youtrack: YouTrack, seesImages: boolean): Gather 
       if (!(lastTry && error instanceof Fault)) throw error
     }
     const { issue } = conversation
-    const keys = mentionedKeys(conversation)
+    const { own, other } = mentionedKeys(conversation)
+    const keys = [...own, ...other]
     const [files, mentioned] = await Promise.all([
       pMap(conversation.files, async (file) => ({ name: file.name, ...(await readFile(file).catch(orNothing)) }), {
         concurrency: AT_ONCE,
@@ -67,7 +73,7 @@ export function createGatherer(youtrack: YouTrack, seesImages: boolean): Gather 
         ...new Set([
           ...unreadFiles,
           ...missingEmbeds(conversation),
-          ...keys.filter((_, at) => mentioned[at] === undefined),
+          ...own.filter((_, at) => mentioned[at] === undefined),
         ]),
       ],
       leftOut: mentioned.filter((one) => one === null).length,

@@ -2,8 +2,6 @@ import { randomUUID } from 'node:crypto'
 import type { Charge } from '../model/cost.ts'
 import type { Database } from './tables.ts'
 
-export type Ledger = ReturnType<typeof ledger>
-
 export const dayOf = (at: number): string => new Date(at).toISOString().slice(0, 10)
 
 /** What model calls cost. It is shared by all replicas, and a call that a crash cut off stays at its worst case. */

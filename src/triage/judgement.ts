@@ -1,6 +1,6 @@
 import { answersTo } from './absorb.ts'
 import { optionOf, toAnswer } from './answers.ts'
-import { basisOf, type Conversation, lastNumber } from './conversation.ts'
+import { basisOf, type Conversation } from './conversation.ts'
 import { understand } from './decide.ts'
 import { wasWritten } from './evidence.ts'
 import { applyOverrule } from './overrule.ts'
@@ -25,7 +25,6 @@ export function toJudgement(conversation: Conversation, reply: Reply, unread: st
   const toAsk = points.filter(({ risk }) => risk >= settings.questions.minRisk)
   const judgement = {
     basis: basisOf(conversation),
-    lastNumber: lastNumber(conversation),
     goal: reply.goal.trim(),
     acceptance: reply.acceptance.filter((check) => check.trim()),
     obstacle: reply.feasible ? null : reply.obstacle,

@@ -62,8 +62,6 @@ const Answer = z.object({
 
 const Judgement = z.object({
   basis: Basis,
-  /** The number of the latest question that it saw. */
-  lastNumber: z.number(),
   goal: text,
   acceptance: texts,
   /** Null when the issue is feasible. */

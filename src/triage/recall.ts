@@ -47,7 +47,7 @@ function ourPosts(issue: Issue, settings: Settings): Posts {
 }
 
 /** The question as last recorded: in its own comment, or in the bot's record of an agent's. */
-export function recorded({ posted }: Pick<Conversation, 'posted'>, { post, restricted }: Posted<Question>): Question {
+function recorded({ posted }: Pick<Conversation, 'posted'>, { post, restricted }: Posted<Question>): Question {
   // Nothing of a hidden question is repeated. If the visible text still calls for it, it is asked anew.
   if (restricted)
     return { ...post, question: '', quote: null, options: [], unread: [], state: 'replaced', decision: null }
@@ -75,7 +75,7 @@ function judgementBehind(posts: Posts): Judgement | null {
   const { goal, acceptance, agent, unread, overruledBy } = verdict
   // No call stands behind an overrule.
   const basis = overruledBy ? { ...verdict.basis, fingerprint: '' } : verdict.basis
-  return { basis, lastNumber: 0, goal, acceptance, obstacle: null, agent, answers: [], points: [], unread }
+  return { basis, goal, acceptance, obstacle: null, agent, answers: [], points: [], unread }
 }
 
 /** What to keep of a conversation. A question that is not posted yet is left out, or it would pass for deleted. */

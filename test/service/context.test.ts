@@ -120,6 +120,7 @@ test('a long thread is read whole, less what is restricted, foreign or deleted',
     attach('SECRET-deleted.txt', 'text/plain', 'SECRET', { comment: gone })
     deleteComment(issue.state, gone)
     issue.state.parent = createIssue({ project: 'HR', summary: 'SECRET parent' }).id
+    issue.say('ann', `In UTF-8, as in ${createIssue({ project: 'HR', summary: 'SECRET cousin' }).key}.`)
     issue.say(
       'ann',
       `See ${createIssue({ summary: 'SECRET sibling', restricted: true }).key} and /api/files/8-1?sign=SECRET&updated=1`,
@@ -128,5 +129,5 @@ test('a long thread is read whole, less what is restricted, foreign or deleted',
   expect(new Set(call.text.match(/Remark \d+/g)).size).toBe(200)
   expect(call.text).not.toContain('SECRET')
   expect(world.tracker.requests.filter(({ path }) => path.includes('/files/'))).toEqual([])
-  expect(status.leftOut).toBe(5)
+  expect([status.leftOut, status.unread]).toEqual([6, []])
 })
