@@ -29,7 +29,7 @@ export function createProgram(): Command {
 
   command(
     'demo',
-    'play a whole conversation against a built-in sandbox tracker',
+    'play a whole conversation in a sandbox; the model is scripted unless OPENAI_API_KEY is set',
     'demo --keep',
     () => import('./commands/demo.ts'),
   ).option('--keep', 'leave the service running, with its dashboard')
@@ -63,7 +63,7 @@ export function createProgram(): Command {
     () => import('./commands/pack-app.ts'),
   ).option('--out <file>', 'the zip to write', 'issue-triage.zip')
 
-  command('serve', 'run the service', 'serve --config /etc/issue-triage.yaml', () => import('./commands/serve.ts'))
+  command('serve', 'run the service', 'serve --host 0.0.0.0', () => import('./commands/serve.ts'))
     .option('--host <address>', 'listen here, whatever the config says')
     .option('--data-dir <folder>', 'keep the data here, whatever the config says')
 
@@ -77,7 +77,7 @@ export function createProgram(): Command {
   command(
     'eval [cases]',
     'score the check on a JSONL file of labelled cases (default: the bundled ones)',
-    'eval cases.jsonl --json',
+    'eval --requests requests.jsonl',
     () => import('./commands/eval.ts'),
   )
     .option('--requests <file>', "write the requests in OpenAI's Batch format, and call nothing")
@@ -101,7 +101,7 @@ export function createProgram(): Command {
       command(
         'run <source>',
         'carry out a plan, given its slug or any source that `plan` takes',
-        'run demo-7 --agent coder --step',
+        'run demo-7 --dir ~/code/shop --step',
         () => import('./commands/run.ts'),
       ),
     ),
@@ -111,7 +111,7 @@ export function createProgram(): Command {
     command(
       'run-all [folder]',
       'run a folder of partial plans (default: the bundled ones) and report on them',
-      'run-all plans --out results',
+      'run-all --out results',
       () => import('./commands/run-all.ts'),
     ),
   )
@@ -122,11 +122,11 @@ export function createProgram(): Command {
     command(
       'work',
       "take an agent's ready issues from the tracker and run each",
-      'work --agent coder --once',
+      'work --agent coder --dir ~/code/shop --once',
       () => import('./commands/work.ts'),
     ),
   )
-    .requiredOption('--agent <name>', 'an agent from the config')
+    .requiredOption('--agent <name>', 'a name under `agents` in the config')
     .option('--once', 'stop when no ready issue is left')
 
   return program

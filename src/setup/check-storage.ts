@@ -1,9 +1,11 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { messageOf } from '../errors.ts'
 import { MIGRATIONS } from '../store/migrations.ts'
 import { checkDatabaseUrl, databaseFault } from '../store/postgres-queue-faults.ts'
 import { type Finding, fail, ok } from './finding.ts'
+import { requireSqlite } from './sqlite-module.ts'
 
 const TIMEOUT_MS = 10_000
 const APPLIED = 'SELECT name FROM kysely_migration'
@@ -19,6 +21,7 @@ export const checkStorage = (dataDir: string, databaseUrl: string | undefined): 
   databaseUrl ? checkPostgres(databaseUrl) : checkDataDir(dataDir)
 
 async function checkDataDir(dataDir: string): Promise<Finding> {
+  requireSqlite()
   const nearest = nearestExisting(dataDir)
   if (!statSync(nearest).isDirectory()) return fail(`${nearest} is a file. Set dataDir to a folder.`)
   const file = join(dataDir, 'app.db')
@@ -31,7 +34,7 @@ async function checkDataDir(dataDir: string): Promise<Finding> {
   }
   if (!existsSync(file)) return ok(`${dataDir} can be written. The first start makes the database.`)
   try {
-    return checkVersion(file, await appliedInSqlite(file))
+    return checkVersion(file, appliedInSqlite(file))
   } catch (error) {
     return fail(`Cannot read ${file}: ${messageOf(error)}. If it is damaged, restore a backup or move it away.`)
   }
@@ -40,8 +43,7 @@ async function checkDataDir(dataDir: string): Promise<Finding> {
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)))
 
 /** In WAL mode a reader holds up no writer. `queue.db` is left alone, since the service keeps it locked. */
-async function appliedInSqlite(file: string): Promise<Applied> {
-  const { default: Sqlite } = await import('better-sqlite3')
+function appliedInSqlite(file: string): Applied {
   const database = new Sqlite(file, { readonly: true })
   try {
     const used = database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'kysely_migration'").get()

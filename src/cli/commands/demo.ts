@@ -1,17 +1,20 @@
 import { randomBytes } from 'node:crypto'
-import { cpSync, mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { cpSync } from 'node:fs'
 import { join } from 'node:path'
+import { execa } from 'execa'
 import { loadConfig, parseConfig } from '../../config/load.ts'
 import type { Config } from '../../config/schema.ts'
 import { openSecrets } from '../../config/secrets.ts'
 import { commentPrinter, converse, fileIssue } from '../../demo/conversation.ts'
+import { scratchFolder } from '../../demo/scratch.ts'
 import { aside, heading } from '../../demo/screen.ts'
 import { demoFile, readStory, scriptedReply } from '../../demo/story.ts'
+import { packageFile } from '../../files.ts'
 import { createRepository } from '../../run/git.ts'
 import { startModel } from '../../sandbox/model.ts'
 import { startTracker } from '../../sandbox/tracker.ts'
 import { statusOf } from '../../service/status.ts'
+import { requireSqlite } from '../../setup/sqlite-module.ts'
 import { workIssue } from '../../work/work-issue.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { EXIT_OF, wire } from '../runner.ts'
@@ -22,12 +25,13 @@ import { openWorker } from '../worker.ts'
 const newToken = () => randomBytes(16).toString('hex')
 
 export async function run(options: { config: string; keep?: boolean }): Promise<ExitCode> {
+  requireSqlite()
   // The sandbox is on loopback, which a proxy cannot reach.
   process.env.no_proxy = `127.0.0.1,${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`
   const story = readStory()
   const key = process.env.OPENAI_API_KEY?.trim()
   const realModel = key ? loadConfig(options.config).model : undefined
-  const folder = mkdtempSync(join(tmpdir(), 'issue-triage-demo-'))
+  const { folder, leaveSignals } = scratchFolder()
   const [tracker, scripted] = await Promise.all([
     startTracker(),
     startModel({ reply: (call) => scriptedReply(story, call) }),
@@ -48,7 +52,11 @@ export async function run(options: { config: string; keep?: boolean }): Promise<
     WEBHOOK_TOKEN: newToken(),
     ADMIN_TOKEN: newToken(),
   }
-  const service = await startService(config, env)
+  const closeSandbox = () => Promise.all([tracker.close(), scripted.close()])
+  const service = await startService(config, env).catch(async (error) => {
+    await closeSandbox()
+    throw error
+  })
 
   try {
     aside('This is the real service, talking over HTTP to a sandbox in place of YouTrack. The people are scripted.')
@@ -78,28 +86,32 @@ export async function run(options: { config: string; keep?: boolean }): Promise<
     const code = end.status === 'ready' ? await work(config, env, join(folder, 'repository'), issue.key) : stuck
     printComments()
     if (!options.keep) {
-      aside('\nNext: `issue-triage demo --keep` shows the dashboard, and `issue-triage init` connects your YouTrack.')
+      aside('\nTo see the dashboard, add --keep; in a clone that is `npm run demo -- --keep`.')
+      aside(`To connect your YouTrack, follow ${packageFile('docs/setup.md')}`)
       return code
     }
     const { seedSampleHistory } = await import('../../sandbox/sample-history.ts')
     await seedSampleHistory(service.store)
+    const stopped = untilSignal()
+    leaveSignals()
     heading('3. The dashboard')
     console.log(`\nOpen ${service.url} with any user name and the password ${env.ADMIN_TOKEN}`)
-    aside(
-      `It also holds made-up history, in the project SAMPLE. The agent's work is in ${folder}. Ctrl-C removes it all.`,
-    )
-    await untilSignal()
+    aside(`It also holds made-up history, in the project SAMPLE. Ctrl-C ends it, and removes ${folder}.`)
+    await stopped
     return code
   } finally {
     await service.stop(0)
-    await Promise.all([tracker.close(), scripted.close()])
-    rmSync(folder, { recursive: true, force: true })
+    await closeSandbox()
   }
 }
 
 async function work(config: Config, env: NodeJS.ProcessEnv, dir: string, key: string): Promise<ExitCode> {
   heading('2. The agent takes it, in a scratch repository')
-  console.log()
+  if ((await execa('git', ['--version'], { reject: false })).failed) {
+    console.error('\nThis part needs git. Install it, and run the demo again.')
+    return EXIT.usage
+  }
+  aside(`${dir}\n`)
   cpSync(demoFile('repository'), dir, { recursive: true })
   const repository = await createRepository(dir, process.env)
   const wiring = wire(config, await openSecrets(config, env))
