@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { parse } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js'
 import { messageOf, UsageError } from './errors.ts'
 
 /** UTF-8, or UTF-16 with a byte order mark, with `\n` line ends. */
@@ -10,8 +10,12 @@ export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes)
 /** Reads a file that a person named. */
 export function readText(path: string): string {
   try {
-    return decodeText(readFileSync(path))
+    const bytes = readFileSync(path)
+    // Another encoding would be misread in silence.
+    new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes)
+    return decodeText(bytes)
   } catch (error) {
+    if (error instanceof TypeError) throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`)
     throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`)
   }
 }

@@ -4,8 +4,8 @@ import Sqlite from 'better-sqlite3'
 import { messageOf } from '../errors.ts'
 import { MIGRATIONS } from '../store/migrations.ts'
 import { checkDatabaseUrl, databaseFault } from '../store/postgres-queue-faults.ts'
+import { requireSqlite } from '../store/sqlite-module.ts'
 import { type Finding, fail, ok } from './finding.ts'
-import { requireSqlite } from './sqlite-module.ts'
 
 const TIMEOUT_MS = 10_000
 const APPLIED = 'SELECT name FROM kysely_migration'

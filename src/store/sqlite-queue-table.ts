@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { messageOf, UsageError } from '../errors.ts'
 import type { Job } from './queue.ts'
+import { requireSqlite } from './sqlite-module.ts'
 
 const VERSION = 1
 const SCHEMA = `
@@ -29,6 +30,7 @@ export type JobTable = ReturnType<typeof openJobTable>
 
 /** The rows of `queue.db`. The file stays locked until `close`, or until the process dies. */
 export function openJobTable(dataDir: string) {
+  requireSqlite()
   const db = openLocked(dataDir)
   const insert = 'INSERT INTO job (key, cause, askedAt, dueAt, failures) VALUES (@key, @cause, @askedAt, @dueAt'
   const replace = `ON CONFLICT DO UPDATE SET cause = excluded.cause, askedAt = excluded.askedAt,

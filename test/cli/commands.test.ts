@@ -88,6 +88,13 @@ test('check reads a Markdown file the same however it was saved, and needs no tr
   expect([empty.exitCode, empty.stderr]).toEqual([2, expect.stringContaining('empty.md is empty')])
 })
 
+test('a file in a legacy encoding is refused, not misread', async () => {
+  const world = await startWorld({ start: false })
+  writeFileSync(join(world.folder, 'old.md'), Buffer.from('# Café', 'latin1'))
+  const { exitCode, stderr } = await world.command('check', 'old.md')
+  expect([exitCode, stderr]).toEqual([2, 'old.md is not UTF-8 text. Save it as UTF-8.'])
+})
+
 test('demo goes from a question to a verified branch with no account or key, and says what is scripted', async () => {
   const world = await startWorld({ start: false })
   world.env = {}

@@ -14,7 +14,6 @@ import { createRepository } from '../../run/git.ts'
 import { startModel } from '../../sandbox/model.ts'
 import { startTracker } from '../../sandbox/tracker.ts'
 import { statusOf } from '../../service/status.ts'
-import { requireSqlite } from '../../setup/sqlite-module.ts'
 import { workIssue } from '../../work/work-issue.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { EXIT_OF, wire } from '../runner.ts'
@@ -25,7 +24,6 @@ import { openWorker } from '../worker.ts'
 const newToken = () => randomBytes(16).toString('hex')
 
 export async function run(options: { config: string; keep?: boolean }): Promise<ExitCode> {
-  requireSqlite()
   // The sandbox is on loopback, which a proxy cannot reach.
   process.env.no_proxy = `127.0.0.1,${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`
   const story = readStory()
