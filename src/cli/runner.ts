@@ -12,7 +12,7 @@ export interface AgentOptions {
   agent?: string
 }
 
-export interface Wiring extends Pick<Runner, 'model' | 'say'> {
+export interface Wiring extends Pick<Runner, 'model' | 'redact' | 'say'> {
   config: Config
   secrets: Secrets
   /** The agent is looked up only now, since `plan` needs none. */
@@ -29,9 +29,10 @@ export const EXIT_OF: Record<Outcome['end'], ExitCode> = {
 /** Builds what `plan`, `run`, `run-all` and `work` share. */
 export function wire(config: Config, secrets: Secrets, agent?: string, print = console.log): Wiring {
   const model = createModel(config.model, secrets)
-  const say = (line: string) => print(plain(secrets.redact(line)))
-  const runner = () => ({ ...agentOf(config, agent), model, env: process.env, redact: secrets.redact, say })
-  return { config, secrets, model, say, runner }
+  const { redact } = secrets
+  const say = (line: string) => print(plain(redact(line)))
+  const runner = () => ({ ...agentOf(config, agent), model, env: process.env, redact, say })
+  return { config, secrets, model, redact, say, runner }
 }
 
 export async function withWiring(options: AgentOptions, use: (wiring: Wiring) => Promise<ExitCode>): Promise<ExitCode> {

@@ -36,13 +36,10 @@ export function planFolder(root: string, slug: string) {
   /** Where a file of the plan is now. */
   const path = (name = '') => join(root, isCompleted() ? completed : active, name)
   /** Whether a path from the root belongs to this plan, or to an earlier one of its name. */
-  const holds = (file: string) =>
-    [active, completed].includes(
-      file
-        .split('/', 4)
-        .join('/')
-        .replace(/(?<=completed\/.+)\.\d+$/, ''),
-    )
+  function holds(file: string): boolean {
+    const owner = file.split('/', 4).join('/')
+    return owner === active || owner === completed || owner.replace(/\.\d+$/, '') === completed
+  }
 
   function read(): Plan {
     const [tasks, plan, partial] = [path(FILES.tasks), path(FILES.plan), path(FILES.partial)]

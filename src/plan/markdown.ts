@@ -89,7 +89,7 @@ export const textUnder = ({ lines }: Page, { start, end }: Span): string =>
 export const endOfText = ({ lines }: Page, span: Span): number =>
   (lineNumbers(span).findLast((line) => lines[line]?.trim()) ?? span.start) + 1
 
-export const indentOf = (text = ''): number => text.replaceAll('\t', '    ').search(/\S|$/)
+const indentOf = (text = ''): number => text.replaceAll('\t', '    ').search(/\S|$/)
 
 /** The list item at `start`, with the lines that are indented under it. */
 export function itemAt(page: Page, start: number): Span {

@@ -1,4 +1,13 @@
-import { addDecision, type Decision, type DecisionDraft, decide, readDecisions } from './decisions.ts'
+import { UsageError } from '../errors.ts'
+import {
+  addDecision,
+  type Decision,
+  type DecisionDraft,
+  decide,
+  type Question,
+  raisedIn,
+  readDecisions,
+} from './decisions.ts'
 import {
   bare,
   endOfText,
@@ -23,6 +32,7 @@ export interface Step {
 
 /** What `PLAN.md` says. */
 export interface PlanFile {
+  /** Less the rule for working with no runner, which would mislead an executor. */
   rules: string
   scope: string[]
   outOfScope: string[]
@@ -41,7 +51,7 @@ export interface LogEntry {
 
 export const LOG_COLUMNS = ['Task', 'Status', 'Last result', 'Next start']
 
-export const SECTIONS = {
+const SECTIONS = {
   rules: ['0. Working Rules', 'Rules'],
   decisions: ['1. Decisions Required', 'Decisions'],
   steps: ['2. Steps'],
@@ -61,12 +71,36 @@ export function parsePlanFile(file: string, text: string): PlanFile {
   const page = readPage(file, text)
   const rules = section(page, 'rules')
   return {
-    rules: textUnder(page, rules),
+    rules: rulesOf(page, rules),
     scope: globsOf(page, rules, ['scope', 'in scope']),
     outOfScope: globsOf(page, rules, ['out of scope']),
     decisions: readDecisions(page, section(page, 'decisions')),
     steps: stepsOf(page),
     stateLog: stateLogOf(page),
+  }
+}
+
+function rulesOf(page: Page, rules: Heading): string {
+  const byHand = fieldsIn(page, rules, ['with no runner']).map(({ line }) => line)
+  const lines = page.lines.filter((_, line) => !byHand.includes(line))
+  return textUnder({ ...page, lines }, { start: rules.start, end: rules.end - byHand.length })
+}
+
+/** The rows that an executor added to its copy of the plan, whatever status it gave them. */
+export function addedIn(text: string, known: Decision[]): Question[] {
+  const added = decisionsIn(text)
+    .filter((row) => row.question && !known.some(({ number }) => number === row.number))
+    .map(({ question, options }) => ({ question, options }))
+  return added.length ? added : raisedIn(text, known)
+}
+
+function decisionsIn(text: string): Decision[] {
+  try {
+    const page = readPage('', text)
+    return readDecisions(page, section(page, 'decisions'))
+  } catch (error) {
+    if (error instanceof UsageError) return []
+    throw error
   }
 }
 

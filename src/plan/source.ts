@@ -1,13 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { extname, join, parse } from 'node:path'
 import { UsageError } from '../errors.ts'
-import { readText } from '../files.ts'
+import { readTaskFile, readText } from '../files.ts'
 import type { Model } from '../model/client.ts'
 import { ISSUE_ID } from '../youtrack/ids.ts'
 import { FILES, PLANS, type PlanFolder } from './folder.ts'
 import { draftOfPartial, renderPlan } from './new-plan.ts'
 import { readPartialPlan } from './partial.ts'
-import { draftPlan, type Request } from './planner.ts'
+import { draftPlan } from './planner.ts'
+import { redacted } from './text.ts'
 
 const EXTENSIONS: Record<string, 'partial' | 'markdown'> = {
   '.json': 'partial',
@@ -22,6 +23,11 @@ export interface FileSource {
   kind: 'partial' | 'markdown'
   slug: string
   file: string
+}
+
+interface Planner {
+  model: Model
+  redact: (text: string) => string
 }
 
 export type Source = FileSource | { kind: 'plan'; slug: string } | { kind: 'issue'; id: string }
@@ -45,25 +51,27 @@ export function sourceOf(root: string, given: string): Source {
 }
 
 /** Writes the plan of a file. `files` lists the repository, for the model to choose a scope from. */
-export async function planFile(folder: PlanFolder, source: FileSource, model: Model, files: () => Promise<string[]>) {
-  const text = readText(source.file)
-  const draft =
-    source.kind === 'partial'
-      ? draftOfPartial(source.slug, readPartialPlan(source.file))
-      : await draftPlan(model, requestIn(source, text), await files())
-  folder.create({ ...renderPlan(draft), [COPIES[source.kind]]: text })
-}
-
-function requestIn({ file, slug }: FileSource, text: string): Request {
-  if (!text.trim()) throw new UsageError(`${file} is empty. Describe the work in it.`)
-  const [heading = '', title = slug] = /^\s*# +(.*\S)/.exec(text) ?? []
-  return { title, description: text.slice(heading.length).trim(), context: [], decisions: [] }
+export async function planFile(
+  folder: PlanFolder,
+  source: FileSource,
+  { model, redact }: Planner,
+  files: () => Promise<string[]>,
+) {
+  const { kind, slug, file } = source
+  const text = readText(file)
+  // A partial plan's checks must run as they were written.
+  if (kind === 'partial') {
+    return folder.create({ ...renderPlan(draftOfPartial(slug, readPartialPlan(file))), [COPIES.partial]: text })
+  }
+  const draft = await draftPlan(model, { ...readTaskFile(file), context: [], decisions: [] }, await files())
+  folder.create({ ...renderPlan(redacted(draft, redact)), [COPIES.markdown]: redact(text) })
 }
 
 /** Two tasks may both be saved as task.md, and the second must not pass for done because the first is. */
-export function requireSameSource(folder: PlanFolder, { kind, file }: FileSource): void {
+export function requireSameSource(folder: PlanFolder, { kind, file }: FileSource, redact: Planner['redact']): void {
   const copy = folder.path(COPIES[kind])
-  if (existsSync(copy) && readText(copy).trim() === readText(file).trim()) return
+  const textOf = (path: string) => redact(readText(path)).trim()
+  if (existsSync(copy) && textOf(copy) === textOf(file)) return
   const remedy = `Rename the file to start a new plan, or go on with that one by its name, ${folder.slug}.`
   throw new UsageError(`${folder.path()} was not made from ${file} as it is now. ${remedy}`)
 }

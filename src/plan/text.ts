@@ -31,5 +31,9 @@ export function shorten(text: string, most: number): string {
   return `${head} … (${text.length - head.length - tail.length} characters left out) … ${tail}`
 }
 
+/** A plan is committed, and shown to an agent, so a secret that someone pasted into the request stays out of it. */
+export const redacted = <T>(value: T, redact: (text: string) => string): T =>
+  JSON.parse(JSON.stringify(value), (_, part) => (typeof part === 'string' ? redact(part) : part))
+
 /** `T-07`, `D-12`. */
 export const numbered = (letter: 'T' | 'D', number: number): string => `${letter}-${String(number).padStart(2, '0')}`

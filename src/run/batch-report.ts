@@ -23,7 +23,7 @@ const mean = (values: number[]) =>
 const percent = (share: number | undefined) => (share === undefined ? 'none' : `${Math.round(share * 100)}%`)
 const seconds = (ms = 0) => `${(ms / 1000).toFixed(1)} s`
 
-export const isVerified = ({ outcome }: Trial): boolean => outcome.end === 'done' && outcome.checks.length > 0
+const isVerified = ({ outcome }: Trial): boolean => outcome.end === 'done' && outcome.checks.length > 0
 
 /** The share of words that two lists of steps do not have in common: 0 for the same words, 1 for none alike. */
 export function deviation(generated: string[], reference: string[]): number {

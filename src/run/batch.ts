@@ -44,10 +44,10 @@ export async function tryPlan(runner: Runner, entry: Entry, out: string): Promis
   mkdirSync(dir, { recursive: true })
   const repository = await createRepository(dir, runner.env)
   const folder = planFolder(repository.root, slug)
-  await planFile(folder, entry, runner.model, repository.files)
+  const run = openRun({ ...runner, agent: { ...runner.agent, verify: [] } }, repository, folder)
+  await planFile(folder, entry, run, repository.files)
 
   const started = performance.now()
-  const run = openRun({ ...runner, agent: { ...runner.agent, verify: [] } }, repository, folder)
   const outcome = await runPlan(run).catch((error): Outcome => {
     if (error instanceof Fault) return { end: 'blocked', blocker: error.message, checks: [] }
     throw error

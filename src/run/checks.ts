@@ -32,7 +32,8 @@ export async function runChecks(commands: string[], options: ProcessOptions, red
   for (const command of commands) {
     const { code, ending, stdout, stderr } = await runProcess(['sh', '-c', command], options)
     const output = shorten(redact(`${stdout}\n${stderr}`.trim()), OUTPUT_LENGTH)
-    checks.push({ command, passed: code === 0, cannotRun: CANNOT_RUN.includes(code ?? 0), ending, output })
+    const cannotRun = CANNOT_RUN.includes(code ?? 0)
+    checks.push({ command: redact(command), passed: code === 0, cannotRun, ending, output })
   }
   return checks
 }

@@ -1,5 +1,6 @@
 import { renderPrompt } from '../model/prompt-file.ts'
 import { raisedIn } from '../plan/decisions.ts'
+import { PLANS } from '../plan/folder.ts'
 import { shorten } from '../plan/text.ts'
 import type { Executor } from './executor.ts'
 import { runProcess } from './process.ts'
@@ -10,7 +11,7 @@ const REASON_LENGTH = 1000
 export const commandExecutor =
   (command: string[], redact: (text: string) => string): Executor =>
   async ({ prompt, plan, process }) => {
-    const input = renderPrompt('task-command', { task: prompt })
+    const input = renderPrompt('task-command', { task: prompt, plans: PLANS })
     const { code, ending, stdout, stderr } = await runProcess(command, { ...process, input })
     const output = redact(stdout)
     const reason = shorten(redact(stderr) || output, REASON_LENGTH)

@@ -30,7 +30,7 @@ const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 }
 
 const entries = (output: string) => output.split('\0').filter(Boolean)
 
-export function gitIn(cwd: string, env: NodeJS.ProcessEnv) {
+function gitIn(cwd: string, env: NodeJS.ProcessEnv) {
   const options = {
     cwd,
     env: minimalEnv(env, [...GIT_VARIABLES, ...IDENTITY_VARIABLES]),
@@ -108,6 +108,11 @@ export async function openRepository(dir: string, env: NodeJS.ProcessEnv) {
     isMerged: (branch: string) => succeeds(['merge-base', '--is-ancestor', branch, 'HEAD']),
     switchTo: (...args: string[]) => git(['switch', '--quiet', '--no-guess', '--no-overwrite-ignore', ...args]),
   }
+}
+
+export function requireHead({ root }: Repository, { head }: Status): string {
+  if (!head) throw new UsageError(`${root} has no commit yet. Make one, for the work to start from.`)
+  return head
 }
 
 /** A new repository in `dir`, whose first commit holds the files that are there. */

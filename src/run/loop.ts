@@ -5,6 +5,7 @@ import { FILES, type Plan } from '../plan/folder.ts'
 import { mayGrow, proposeStep } from '../plan/next-step.ts'
 import { type Task, taskId, taskLabel, withStatusLine } from '../plan/task-file.ts'
 import { type Check, describeProblems } from './checks.ts'
+import { requireHead } from './git.ts'
 import { recordEnd, recordNewStep, recordStart } from './record.ts'
 import type { Outcome, Run } from './run.ts'
 import { isWholeRepository, scopeOf } from './scope.ts'
@@ -37,10 +38,10 @@ export async function runPlan(run: Run, hooks: Hooks = {}): Promise<Outcome> {
 
 async function begin({ repository, tree, folder }: Run): Promise<string> {
   const status = await repository.status()
-  if (!status.head) throw new UsageError(`${repository.root} has no commit yet. Make one, for the run to start from.`)
+  const base = requireHead(repository, status)
   tree.requireClean(status)
-  folder.edit(FILES.tasks, withStatusLine('Base commit', status.head))
-  return status.head
+  folder.edit(FILES.tasks, withStatusLine('Base commit', base))
+  return base
 }
 
 /** A person's change outside the scope would be fed back as a stray, and the executor would undo it. */
@@ -100,8 +101,19 @@ async function loop(run: Run, base: string, { mayStart, afterTask }: Hooks): Pro
 
 const isSettled = ({ tasks, decisions }: Plan) => tasks.every(({ done }) => done) && !decisions.some(isOpen)
 
+/** How a plan in `completed/` ended. A person may have moved it there, and then no check has vouched for it. */
+export function outcomeOfCompleted(run: Run): Extract<Outcome, { end: 'done' | 'blocked' }> {
+  const plan = run.folder.read()
+  if (!isSettled(plan)) {
+    const blocker = `${run.folder.completed} has an unticked task or an open decision. Move it back to active/.`
+    return { end: 'blocked', blocker, checks: [] }
+  }
+  const isVerified = readLog(run.folder, plan).result === 'verified'
+  return { end: 'done', checks: isVerified ? lastChecksOf(run, plan).filter(({ passed }) => passed) : [] }
+}
+
 /** What the checks said before the run was last stopped. */
-export function lastChecksOf({ folder }: Run, plan: Plan): Check[] {
+function lastChecksOf({ folder }: Run, plan: Plan): Check[] {
   return (readLog(folder, plan).steps.at(-1)?.checks ?? []).map((check) => ({ ...check, cannotRun: false }))
 }
 

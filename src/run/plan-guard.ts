@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join, parse, relative } from 'node:path'
 import { z } from 'zod'
 import { decodeText } from '../files.ts'
@@ -18,7 +18,7 @@ export interface Reclaimed {
 }
 
 /** Keeps an executor from ticking tasks, deciding, widening the scope or changing the checks. */
-export function guardOf(folder: PlanFolder, tree: Tree) {
+export function guardOf(folder: PlanFolder, tree: Tree, redact: (text: string) => string) {
   const saved = join(dirname(tree.pulse), 'before-task.json')
   // Always the active folder, even if the executor has moved it.
   const pathOf = (name = '') => join(folder.root, folder.active, name)
@@ -29,7 +29,16 @@ export function guardOf(folder: PlanFolder, tree: Tree) {
   function watch(): () => Reclaimed {
     const snapshot = Object.fromEntries(Object.values(FILES).map((name) => [name, contentOf(name)]))
     writeWhole(saved, JSON.stringify(snapshot))
-    return () => restore(snapshot, () => true)
+    const completed = join(folder.root, folder.completed)
+    const isNameFree = !existsSync(completed)
+    return () => {
+      // An agent that follows the plan's rule for working by hand moves the folder, with any notes of a person's.
+      if (isNameFree && folder.isCompleted()) {
+        mkdirSync(dirname(pathOf()), { recursive: true })
+        renameSync(completed, pathOf())
+      }
+      return restore(snapshot, () => true)
+    }
   }
 
   /** After a kill. A file that was saved since then is a person's, and stays. */
@@ -44,8 +53,7 @@ export function guardOf(folder: PlanFolder, tree: Tree) {
     for (const [name, before] of Object.entries(snapshot)) {
       const found = contentOf(name)
       if (found === before || !isExecutors(name)) continue
-      if (found !== null) reclaimed.copies.push(keepCopy(name, Buffer.from(found, 'base64')))
-      if (found !== null && name === FILES.plan) reclaimed.plan = decodeText(Buffer.from(found, 'base64'))
+      if (found !== null) setAside(reclaimed, name, Buffer.from(found, 'base64'))
       if (found === null || before === null) rmSync(pathOf(name), { recursive: true, force: true })
       if (before !== null) writeWhole(pathOf(name), Buffer.from(before, 'base64'))
     }
@@ -53,11 +61,15 @@ export function guardOf(folder: PlanFolder, tree: Tree) {
     return reclaimed
   }
 
-  function keepCopy(file: string, content: Buffer): string {
+  /** The copy is committed with the plan, so it keeps no secret. */
+  function setAside(reclaimed: Reclaimed, file: string, content: Buffer): void {
+    const text = decodeText(content)
+    const safe = redact(text)
     const { name, ext } = parse(file)
     const copy = freeName((count) => pathOf(`set-aside/${name}.${count}${ext}`))
-    writeWhole(copy, content)
-    return relative(pathOf(), copy)
+    writeWhole(copy, safe === text ? content : safe)
+    reclaimed.copies.push(relative(pathOf(), copy))
+    if (file === FILES.plan) reclaimed.plan = safe
   }
 
   return { watch, recover }

@@ -1,4 +1,5 @@
 import type { AgentConfig } from '../config/schema.ts'
+import { Redactor } from '../config/secrets-redactor.ts'
 import type { Model } from '../model/client.ts'
 import type { Decision } from '../plan/decisions.ts'
 import type { Plan, PlanFolder } from '../plan/folder.ts'
@@ -10,8 +11,9 @@ import { guardOf } from './plan-guard.ts'
 import { minimalEnv } from './process.ts'
 import { treeOf } from './tree.ts'
 
-const SECRET_NAME = /key|token|secret|passw|credential/i
-const SHORTEST_SECRET = 8
+const SECRET_NAME = /key|token|secret|passw|credential|authorization|(?:^|_)(?:auth|pass|pat)$/i
+/** The login in a proxy's or a database's address. The password alone is too often a plain word, such as `postgres`. */
+const LOGIN_IN_URL = /(?<=:\/\/)[^/:]*:[^/]+(?=@)|(?<=[?&])password=[^&]+/
 
 /** Who does the work, and with what. */
 export interface Runner {
@@ -43,18 +45,16 @@ export function openRun(runner: Runner, repository: Repository, folder: PlanFold
     folder,
     tree,
     redact,
-    guard: guardOf(folder, tree),
+    guard: guardOf(folder, tree, redact),
     execute: agent.command ? commandExecutor(agent.command, redact) : llmExecutor({ model, repository, redact }),
     process: { cwd: repository.root, env: minimalEnv(env, agent.env), timeoutMs: agent.timeout, pulse: tree.pulse },
     verifyOf: (plan: Plan) => [...new Set([...agent.verify, ...(plan.partial?.verify ?? [])])],
   }
 }
 
-/** Results are committed and posted, so the agent's own keys are blanked as well as ours. */
+/** Plans and results are committed and posted, so the agent's own keys are blanked as well as ours. */
 function redactorFor({ agent, env, redact }: Runner) {
-  const secrets = agent.env
-    .filter((name) => SECRET_NAME.test(name))
-    .flatMap((name) => env[name] ?? [])
-    .filter((value) => value.length >= SHORTEST_SECRET)
-  return (text: string) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), redact(text))
+  const own = new Redactor()
+  for (const name of agent.env) own.add(SECRET_NAME.test(name) ? env[name] : env[name]?.match(LOGIN_IN_URL)?.[0])
+  return (text: string) => own.redact(redact(text))
 }

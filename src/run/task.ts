@@ -1,8 +1,8 @@
 import { Fault } from '../errors.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
-import { decisionLines, type Question, raisedIn, sameQuestion } from '../plan/decisions.ts'
+import { decisionLines, type Question, sameQuestion } from '../plan/decisions.ts'
 import { FILES, type Plan } from '../plan/folder.ts'
-import { withDecision } from '../plan/plan-file.ts'
+import { addedIn, withDecision } from '../plan/plan-file.ts'
 import { type Task, taskId, taskLabel } from '../plan/task-file.ts'
 import { shorten } from '../plan/text.ts'
 import { type Check, describeProblems, type Problems, runChecks } from './checks.ts'
@@ -80,11 +80,11 @@ async function attempt(run: Run, turn: Turn, problems: Problems | undefined, sin
 }
 
 /** Of an executor's edits to the plan only new rows survive, as Open. `settled` are those that it asked again. */
-export function keepQuestions({ folder, say, redact }: Run, { plan, copies }: Reclaimed, printed: Question[] = []) {
+export function keepQuestions({ folder, say }: Run, { plan, copies }: Reclaimed, printed: Question[] = []) {
   const kept = copies.join(', ')
   if (kept) say(`The plan was edited during the task. It is put back, and the edits are kept in ${kept}.`)
   const known = plan || printed.length ? folder.read().decisions : []
-  const asked = [...raisedIn(redact(plan), known), ...printed]
+  const asked = [...(plan ? addedIn(plan, known) : []), ...printed]
   const fresh = asked.filter((row, at) => ![...known, ...asked.slice(0, at)].some((other) => sameQuestion(row, other)))
   if (fresh.length) folder.edit(FILES.plan, ...fresh.map(withDecision))
   return {
@@ -96,7 +96,6 @@ export function keepQuestions({ folder, say, redact }: Run, { plan, copies }: Re
 function promptFor(run: Run, { plan, task, isLast, checks }: Turn, problems: Problems | undefined): string {
   return renderPrompt('task', {
     title: plan.title,
-    folder: run.folder.active,
     rules: plan.rules,
     decisions: decisionLines(plan.decisions),
     stateLog: plan.stateLog,

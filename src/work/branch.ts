@@ -1,6 +1,6 @@
 import { Fault, UsageError } from '../errors.ts'
 import { planFolder } from '../plan/folder.ts'
-import type { Repository } from '../run/git.ts'
+import { type Repository, requireHead } from '../run/git.ts'
 import { recoverPlan } from '../run/loop.ts'
 import { openRun, type Run } from '../run/run.ts'
 import { scopeOf } from '../run/scope.ts'
@@ -27,7 +27,7 @@ export async function prepare(worker: Worker, slug: string): Promise<void> {
   const isThere = status.branch === branchOf(slug)
   const paths = isThere ? tree.byPeople(status) : tree.uncommitted(status)
   if (paths.length) throw uncommittedError(repository, paths)
-  if (!status.head) throw new UsageError(`${repository.root} has no commit yet. Make one, for the work to start from.`)
+  requireHead(repository, status)
   if (!isThere && status.branch?.startsWith(PREFIX)) {
     throw new UsageError(
       `${repository.root} is on ${status.branch}. Switch to the branch that new work should start from.`,

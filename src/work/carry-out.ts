@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Fault } from '../errors.ts'
 import { decisionId, isOpen } from '../plan/decisions.ts'
 import { taskLabel } from '../plan/task-file.ts'
-import { lastChecksOf, recoverPlan, runPlan } from '../run/loop.ts'
+import { outcomeOfCompleted, recoverPlan, runPlan } from '../run/loop.ts'
 import type { Outcome, Run } from '../run/run.ts'
 import type { Posted } from '../triage/conversation.ts'
 import { commitWork, prepare, runOf } from './branch.ts'
@@ -41,14 +41,14 @@ interface SetAside {
   report: string
 }
 
-/** Plans and runs a claimed issue, on its branch. Only the tracker's own faults are left for a later try. */
+/** Plans and runs a claimed issue, on its branch. The tracker's faults, and passing ones, are left for a later try. */
 export async function carryOut(worker: Worker, job: Job, options: Options): Promise<Ended | SetAside> {
   const run = runOf(worker, job.slug)
   try {
     const outcome = await advance(worker, job, run, options)
     return 'report' in outcome ? outcome : { look: job.look, outcome }
   } catch (error) {
-    if (!(error instanceof Fault) || error.blame === 'youtrack' || error.status === 404) throw error
+    if (!(error instanceof Fault) || error.passing || error.blame === 'youtrack' || error.status === 404) throw error
     return { look: job.look, outcome: { end: 'blocked', blocker: error.message, checks: [] } }
   }
 }
@@ -58,16 +58,16 @@ async function advance(worker: Worker, job: Job, run: Run, { step }: Options): P
   const { folder } = run
   recoverPlan(run)
   if (folder.isCompleted() && readMemo(worker.repository).planned.includes(job.claim.id)) {
-    // The worker was killed between finishing the plan and saying so.
-    return { end: 'done', checks: lastChecksOf(run, folder.read()).filter(({ passed }) => passed) }
+    // The worker was killed between finishing the plan and saying so, or a person took the plan over.
+    return outcomeOfCompleted(run)
   }
-  if (!folder.isActive()) await planIssue(worker, job.look, folder)
+  if (!folder.isActive()) await planIssue({ ...worker, redact: run.redact }, job.look, folder)
   changeMemo(worker.repository, ({ planned }) => ({ planned: [...new Set([...planned, job.claim.id])] }))
 
   let finishedOne = false
   const mayStart = async () => !(step && finishedOne) && stands(worker, job, await lookAt(worker, id), run)
   for (;;) {
-    carryOver(worker, job.look, folder)
+    carryOver(run, job.look)
     const outcome = await runPlan(run, {
       mayStart,
       async afterTask(task) {
@@ -98,13 +98,13 @@ async function advance(worker: Worker, job: Job, run: Run, { step }: Options): P
 }
 
 /** Whether the work may go on. If so, the plan gets the issue's current decisions. */
-function stands(worker: Worker, job: Job, look: Look, { folder }: Run): boolean {
+function stands(worker: Worker, job: Job, look: Look, run: Run): boolean {
   const { name, settings } = worker
   const wasOurs = isFor(name, job.look.conversation.issue, settings)
   const isReassigned = wasOurs && !isFor(name, look.conversation.issue, settings)
   if (!isReady(look) || isReassigned || openClaim(look.conversation)?.id !== job.claim.id) return false
   job.look = look
-  carryOver(worker, look, folder)
+  carryOver(run, look)
   return true
 }
 

@@ -15,7 +15,7 @@ export const endKey = (run: number): string => `end:${run}`
 /** Changes with a new `ready` comment or a `recheck`, and not when a verdict is confirmed in place. */
 export const verdictOf = ({ ready }: ReadyLook): string => `${ready.id}:${ready.post.basis.recheck ?? ''}`
 
-export const lastClaim = (conversation: Conversation) =>
+const lastClaim = (conversation: Conversation) =>
   postsOf(conversation, 'notice').findLast((comment): comment is Posted<Claim> => comment.post.about === 'claimed')
 
 const endingsOf = (conversation: Conversation) =>

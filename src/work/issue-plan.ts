@@ -8,13 +8,14 @@ import { FILES, type PlanFolder, writeWhole } from '../plan/folder.ts'
 import { quoted, renderPlan } from '../plan/new-plan.ts'
 import { withDecided, withDecision, withRules } from '../plan/plan-file.ts'
 import { draftPlan, planPrompt, type Request } from '../plan/planner.ts'
-import { escapeInline, oneLine } from '../plan/text.ts'
+import { escapeInline, oneLine, redacted } from '../plan/text.ts'
 import { patiently } from '../retry.ts'
 import type { Repository } from '../run/git.ts'
+import type { Run } from '../run/run.ts'
 import { whatFits } from '../service/judge.ts'
 import { bodyOf } from '../triage/conversation.ts'
 import type { Issue } from '../triage/issue.ts'
-import { isUndecided, type Question } from '../triage/posts.ts'
+import { isUndecided, type Question, type Ready } from '../triage/posts.ts'
 import { assumptionOf, recommendationOf } from '../triage/verdicts.ts'
 import type { Look, ReadyLook, Tracker } from './worker.ts'
 
@@ -23,11 +24,8 @@ const FROM_TRACKER = /^.*\(question \d+\)/s
 
 export const slugOf = ({ key }: Issue): string => key.toLowerCase()
 
-/** A plan is committed, and shown to an agent, so a secret that someone pasted into the issue stays out of it. */
-const redacted = <T>({ redact }: Tracker, value: T): T =>
-  JSON.parse(JSON.stringify(value), (_, part) => (typeof part === 'string' ? redact(part) : part))
-
-const assumed = (text: string | null) => (text ? `Assumed, with no answer: ${text}` : 'Left to whoever does the work')
+const assumed = (text: string | null) =>
+  text ? `Assumed, with no answer: ${oneLine(text)}` : 'Left to whoever does the work'
 
 function decisionOf(question: Question): string | undefined {
   const { state, decision, number } = question
@@ -68,23 +66,23 @@ export async function planIssue(
   })
   const fitting = await whatFits(material, tools.model, (shown) => planPrompt(requestWith(shown), files))
   const draft = await draftPlan(tools.model, requestWith(fitting), files)
-  const texts = renderPlan(redacted(tools, { ...draft, unread: fitting.unread }))
+  const texts = renderPlan(redacted({ ...draft, unread: fitting.unread }, tools.redact))
   folder.create({ ...texts, [FILES.request]: tools.redact(bodyOf(issue)) })
 }
 
 /** Brings a plan up to date with the verdict that stands now. */
-export function carryOver(tracker: Tracker, look: ReadyLook, folder: PlanFolder): void {
+export function carryOver({ folder, redact }: Run, look: ReadyLook): void {
   const { decisions, rules } = folder.read()
-  const edits = redacted(tracker, decisionsOf(look)).flatMap((draft) => {
+  const edits = redacted(decisionsOf(look), redact).flatMap((draft) => {
     const row = decisions.find((known) => sameQuestion(known, draft))
     if (!row) return [withDecision(draft)]
     return draft.decision && !row.decision?.includes(draft.decision)
       ? [withDecided(row, renewed(row, draft.decision))]
       : []
   })
-  const [copy, body] = [folder.path(FILES.request), tracker.redact(bodyOf(look.conversation.issue))]
+  const [copy, body] = [folder.path(FILES.request), redact(bodyOf(look.conversation.issue))]
   const isEdited = existsSync(copy) && readText(copy) !== body
-  const news = newsOf(look, rules, isEdited ? body : '')
+  const news = newsOf(redacted(look.ready.post, redact), rules, isEdited ? body : '')
   folder.edit(FILES.plan, ...edits, ...(news ? [withRules(news)] : []))
   if (isEdited) writeWhole(copy, body)
 }
@@ -95,9 +93,9 @@ function renewed({ decision: old }: Decision, decision: string): string {
 }
 
 /** Added below the rules, not written over them, since a person may have edited those. */
-function newsOf({ ready }: ReadyLook, rules: string, request: string): string {
+function newsOf(ready: Ready, rules: string, request: string): string {
   const isNew = (text: string) => !rules.includes(text)
-  const [goal, acceptance] = [escapeInline(ready.post.goal), ready.post.acceptance.map(escapeInline)]
+  const [goal, acceptance] = [escapeInline(ready.goal), ready.acceptance.map(escapeInline)]
   if (!request && ![goal, ...acceptance].some(isNew)) return ''
   return renderPrompt('plan-update', { goal, acceptance, request: request && quoted(request) })
 }

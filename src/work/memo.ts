@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto'
+import { createHash, randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
@@ -8,7 +8,6 @@ import type { Repository } from '../run/git.ts'
 import { Post } from '../triage/posts.ts'
 
 const memoSchema = z.object({
-  /** Names this checkout in claims, so that it knows its own after a restart. */
   id: z.string(),
   /** While it is on an issue's branch: where it came from, as arguments for `git switch`. */
   away: z.object({ slug: z.string(), home: z.array(z.string()) }).optional(),
@@ -27,6 +26,13 @@ export function readMemo(repository: Repository): Memo {
   if (!existsSync(file)) writeWhole(file, JSON.stringify({ id: randomUUID(), planned: [], endings: {} }))
   return readJson(file, memoSchema)
 }
+
+/** Names this checkout in claims, so that it knows its own after a restart. A copy of it has another path, and so another name. */
+export const checkoutId = (repository: Repository): string =>
+  createHash('sha256')
+    .update(`${readMemo(repository).id}:${repository.root}`)
+    .digest('base64url')
+    .slice(0, 22)
 
 export function changeMemo(repository: Repository, change: (memo: Memo) => Partial<Memo>): void {
   const memo = readMemo(repository)

@@ -6,7 +6,7 @@ import { branchOf, enter, goHome, prepare } from './branch.ts'
 import { carryOut, type Ended, type Options } from './carry-out.ts'
 import { type Claim, claimKey, type Ending, endingFor, endKey, nextRun, openClaim, verdictOf } from './claims.ts'
 import { slugOf } from './issue-plan.ts'
-import { changeMemo, readMemo } from './memo.ts'
+import { changeMemo, checkoutId, readMemo } from './memo.ts'
 import { isReady, type Look, lookAt, postOnce, type Worker } from './worker.ts'
 
 export interface Worked {
@@ -17,7 +17,7 @@ export interface Worked {
   skipped?: 'not ready' | 'not ours' | 'ended'
 }
 
-const idOf = ({ repository, name }: Worker) => `${readMemo(repository).id}:${name}`
+const idOf = ({ repository, name }: Worker) => `${checkoutId(repository)}:${name}`
 
 /** Claims a ready issue, carries it out on a branch of its own, and tells the reporter how that went. */
 export async function workIssue(worker: Worker, id: string, options: Options = {}): Promise<Worked> {
@@ -87,7 +87,7 @@ function endingOf(worker: Worker, { post }: Posted<Claim>, { look, outcome }: En
   } as const
   // The marker is encoded, so the client's own redaction would not see into it.
   return outcome.end === 'done'
-    ? { ...frame, about: 'finished', checks: outcome.checks.map(({ command }) => worker.redact(command)) }
+    ? { ...frame, about: 'finished', checks: outcome.checks.map(({ command }) => command) }
     : { ...frame, about: 'stopped', blocker: worker.redact(outcome.blocker) }
 }
 

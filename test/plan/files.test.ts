@@ -66,6 +66,12 @@ test('the files of version 1 open', () => {
   })
 })
 
+test('a plan whose name ends in a number knows its own files', () => {
+  const paths = ['active/v1.2', 'completed/v1.2', 'completed/v1.2.1', 'completed/v1', 'active/v1.2.1']
+  const { holds } = planFolder('', 'v1.2')
+  expect(paths.filter((path) => holds(`.codex/tasks/${path}/TASK.md`))).toEqual(paths.slice(0, 3))
+})
+
 describe('a plan as a person saves it', () => {
   test.each([
     ['BOM and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],

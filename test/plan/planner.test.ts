@@ -16,6 +16,7 @@ Steps to reproduce:
    - quote every cell
 2. Add the button | toolbar
 `
+const TOKEN = 'token-of-the-tracker'
 const REPLY = {
   goal: 'Invoices can be downloaded.',
   acceptance: ['Two invoices give two rows.'],
@@ -34,7 +35,11 @@ async function planWith(reply, request = REQUEST) {
   const [repo, model] = [repository(), await scriptedModel(() => reply)]
   const file = scratch().write('export.md', request)
   const go = () =>
-    cli(['plan', file, '--dir', repo.dir], { model: { baseUrl: model.url } }, { OPENAI_API_KEY: model.key })
+    cli(
+      ['plan', file, '--dir', repo.dir],
+      { model: { baseUrl: model.url } },
+      { OPENAI_API_KEY: model.key, YOUTRACK_TOKEN: TOKEN },
+    )
   return { repo, model, go, read: planFolder(repo.dir, 'export').read }
 }
 
@@ -62,10 +67,12 @@ test("a Markdown file's steps come first, word for word, and the plan is never o
   expect([(await go()).exitCode, repo.read(`${ACTIVE}/PLAN.md`), model.calls.length]).toEqual([2, 'mine', 1])
 })
 
-test('a small job whose lists are not steps is one task', async () => {
-  const { go, read } = await planWith({ ...REPLY, stepLists: [], tasks: [], decisions: [] })
+test('a small job whose lists are not steps is one task, and a pasted secret stays out of its plan', async () => {
+  const reply = { ...REPLY, stepLists: [], tasks: [], decisions: [] }
+  const { repo, go, read } = await planWith(reply, `${REQUEST}\nLog in with ${TOKEN}.`)
   expect((await go()).exitCode).toBe(0)
   expect(read().tasks.slice(1)).toMatchObject([{ title: 'Export the invoices' }])
+  for (const name of ['PLAN.md', 'request.md']) expect(repo.read(`${ACTIVE}/${name}`)).toContain('with [secret].')
 })
 
 test.each([

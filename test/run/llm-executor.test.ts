@@ -19,6 +19,7 @@ test('a small scope is shown at once, and files are written and deleted', async 
   expect((await carryOut(repo, {}, { model })).end).toBe('done')
   expect([repo.read('src/a.txt'), repo.has('src/b.txt'), repo.read('src/deep/c.txt')]).toEqual(['new', false, 'gamma'])
   expect(model.calls.map(({ text }) => text)).toEqual([expect.stringMatching(/Quote every cell[\s\S]*alpha/)])
+  expect(model.calls[0].text).not.toMatch(/TASK\.md|completed\/|working directory/)
 })
 
 test('it sees what it asks for, but no ignored file, link or file past the token limit', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { ACTIVE, agent, COMPLETED, carryOut, isRunning, planned } from './rig.ts'
+import { ACTIVE, agent, COMPLETED, carryOut, DRAFT, isRunning, planned } from './rig.ts'
 
 const logOf = (repo, folder = COMPLETED) => JSON.parse(repo.read(`${folder}/execution_log.json`))
 
@@ -14,7 +14,7 @@ describe('a run', () => {
     const [first, second, ...more] = coder.prompts()
     expect([end, checks.map(({ passed }) => passed), more]).toEqual(['done', [true], []])
     expect(first).toMatch(/for admins only[\s\S]*Quote every cell/)
-    expect(first).not.toMatch(/toolbar|on the left/)
+    expect(first).not.toMatch(/toolbar|on the left|TASK\.md|completed\//)
     expect(second).toMatch(/finished turn 1[\s\S]*no-button[\s\S]*toolbar[\s\S]*on the left/)
     expect(second).not.toContain('Quote every cell')
     expect(repo.has(ACTIVE)).toBe(false)
@@ -38,6 +38,17 @@ describe('a run', () => {
     const coder = agent('echo "[$CODEX_API_KEY][$YOUTRACK_TOKEN][$OTHER]"', { env: ['CODEX_API_KEY'], verify })
     expect((await carryOut(repo, coder.config, { env })).end).toBe('done')
     expect(logOf(repo).steps[0].result).toBe('[[secret]][][]\nfinished turn 1')
+  })
+
+  test('keeps secrets out of every file of the plan', async () => {
+    const repo = planned({ steps: DRAFT.steps.slice(0, 1) })
+    const env = { HTTPS_PROXY: 'http://ann:hush-of-the-proxy@proxy.invalid', GH_PAT: 'hush-of-github' }
+    const script = `echo $HTTPS_PROXY $GH_PAT | tee -a ${ACTIVE}/PLAN.md`
+    await carryOut(repo, agent(script, { env: Object.keys(env), verify: [': hush-of-github'] }).config, { env })
+    for (const name of ['TASK.md', 'PLAN.md', 'execution_log.json', 'set-aside/PLAN.1.md']) {
+      expect(repo.read(`${COMPLETED}/${name}`)).toContain('secret]')
+      expect(repo.read(`${COMPLETED}/${name}`)).not.toContain('hush')
+    }
   })
 
   test('verifies a plan whose tasks were all ticked by hand, and has the last one repaired', async () => {
@@ -169,6 +180,24 @@ describe('decisions', () => {
     expect(coder.prompts()[1]).toMatch(/An arrow[\s\S]*Your task: T-01/)
   })
 
+  test.each([
+    ['a status of its own', (text) => text, '| D-02 | Which icon? | Disk / Arrow | Needs input | |'],
+    [
+      "a person's extra column",
+      (text) => text.replace(/^\| (ID|D-01) \|/gm, '$& Owner |'),
+      '| D-02 | | Which icon? | Disk / Arrow | Open | |',
+    ],
+  ])('a new row survives with %s', async (_, edit, added) => {
+    const repo = planned()
+    const text = edit(repo.read(`${ACTIVE}/PLAN.md`))
+    repo.write(`${ACTIVE}/PLAN.md`, text)
+    const coder = agent(`cp $home/edited ${ACTIVE}/PLAN.md`)
+    coder.home.write('edited', text.replace(/^\| D-01.*/m, `$&\n${added}`))
+    expect((await carryOut(repo, coder.config)).open).toMatchObject([
+      { question: 'Which icon?', options: 'Disk / Arrow' },
+    ])
+  })
+
   test('asking what is decided does not pass for doing the task', async () => {
     const ask = "echo '| D-02 | Which rows? | All / Filtered | Open | |'"
     const coder = agent(`${ask}; test $n != 2 || echo done > src/a.txt; sleep 0.02`)
@@ -192,6 +221,13 @@ describe('decisions', () => {
     expect(repo.read(`${ACTIVE}/TASK.md`)).toContain('- [ ] T-02')
     expect(repo.read(`${ACTIVE}/PLAN.md`)).toContain('for admins only')
     expect(repo.has(`${ACTIVE}/plan.json`)).toBe(false)
+  })
+
+  test('a folder that the executor moved comes back whole', async () => {
+    const repo = planned()
+    repo.write(`${ACTIVE}/notes.md`, 'mine')
+    await carryOut(repo, agent('mv .codex/tasks/active .codex/tasks/completed; exit 1').config)
+    expect([repo.read(`${ACTIVE}/notes.md`), repo.has(COMPLETED)]).toEqual(['mine', false])
   })
 
   test('what is undone is kept, since a person may have written it', async () => {

@@ -1,5 +1,6 @@
+import { cpSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { repository } from '../run/rig.ts'
+import { repository, scratch } from '../run/rig.ts'
 import { FEES } from '../support/points.ts'
 import { until } from '../support/world.ts'
 import { BRANCH, holdTurn, startWork } from './rig.ts'
@@ -76,7 +77,9 @@ test("a worker that is killed keeps its claim, resumes, and commits nothing of a
   await held()
   watching.kill('SIGKILL')
   await watching
-  expect(await work(repository())).toEqual([])
+  const copy = scratch()
+  cpSync(repo.dir, copy.dir, { recursive: true })
+  expect(await work(copy)).toEqual([])
 
   repo.write('src/mine.txt', 'mine')
   await expect(work()).rejects.toThrow('uncommitted changes: src/mine.txt.')

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { readMarker } from '../../src/comments/marker.ts'
 import { planFolder } from '../../src/plan/folder.ts'
 import { isFor } from '../../src/work/claims.ts'
 import { FEES } from '../support/points.ts'
@@ -82,6 +83,44 @@ describe('a run that has ended', () => {
     await work()
     expect([coder.prompts().length, issue.notices()]).toEqual([1, ['claimed', 'stopped']])
   })
+})
+
+test("a model that is down ends no run, and the agent's key stays out of the plan", async () => {
+  const env = { CODEX_API_KEY: 'key-of-the-agent' }
+  const replies = {
+    plan: { raw: { status: 429, headers: { 'retry-after': '600' }, body: { error: { message: 'Later' } } } },
+  }
+  const { issue, repo, work } = await startWork({
+    replies,
+    settings: { env: Object.keys(env) },
+    fields: { description: `Export the list, with ${env.CODEX_API_KEY}.` },
+  })
+  vi.stubEnv('CODEX_API_KEY', env.CODEX_API_KEY)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  await issue.ready()
+  expect([await work(), issue.notices()]).toEqual([['blocked'], ['claimed']])
+  replies.plan = { ...PLAN, tasks: [] }
+  expect([await work(), issue.notices()]).toEqual([['done'], ['claimed', 'finished']])
+  expect(repo.git('log', '-p', BRANCH)).toContain('with [secret].')
+  expect(repo.git('log', '-p', BRANCH)).not.toContain(env.CODEX_API_KEY)
+})
+
+test.each([
+  ['with a task left is not done', '[ ]', { about: 'stopped' }],
+  ['with every task ticked is unverified', '[x]', { about: 'finished', checks: [] }],
+])('a plan that a person moved to completed/ %s', async (_, mark, ending) => {
+  const { issue, repo, work } = await startWork({ script: `test $n = 1 || echo '${ROW}'` })
+  await issue.ready()
+  await work()
+  repo.git('switch', '-q', BRANCH)
+  repo.change('.codex/tasks/active/demo-1/TASK.md', '[ ] T-02', `${mark} T-02`)
+  repo.change('.codex/tasks/active/demo-1/PLAN.md', '| Open | |', '| Decided | A disk |')
+  repo.git('mv', '.codex/tasks/active', '.codex/tasks/completed')
+  repo.git('commit', '-qam', 'By hand')
+  issue.say('ann', '1')
+  await issue.ready()
+  await work()
+  expect(readMarker(issue.comments('notice')[1].text)).toMatchObject(ending)
 })
 
 describe('the checkout', () => {

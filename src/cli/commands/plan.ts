@@ -28,7 +28,7 @@ export const run = (given: string, options: AgentOptions & { dir: string }): Pro
 async function write(source: Source, repository: Repository, wiring: Wiring): Promise<PlanFolder | undefined> {
   if (source.kind === 'issue') return writeForIssue(source.id, repository, wiring)
   const folder = newFolder(repository, source.slug)
-  if (source.kind !== 'plan') await planFile(folder, source, wiring.model, repository.files)
+  if (source.kind !== 'plan') await planFile(folder, source, wiring, repository.files)
   return folder
 }
 

@@ -44,8 +44,8 @@ async function runHere(
   // An executor may have moved the folder just before a kill.
   recoverPlan(opened)
   if (source.kind !== 'plan') {
-    if (folder.isActive() || folder.isCompleted()) requireSameSource(folder, source)
-    else await planFile(folder, source, runner.model, repository.files)
+    if (folder.isActive() || folder.isCompleted()) requireSameSource(folder, source, opened.redact)
+    else await planFile(folder, source, opened, repository.files)
   }
   if (folder.isCompleted()) {
     console.log(`This plan is finished already: see ${folder.completed}.`)
