@@ -109,15 +109,18 @@ test.each([
   ['with a task left is not done', '[ ]', { about: 'stopped' }],
   ['with every task ticked is unverified', '[x]', { about: 'finished', checks: [] }],
 ])('a plan that a person moved to completed/ %s', async (_, mark, ending) => {
-  const { issue, repo, work } = await startWork({ script: `test $n = 1 || echo '${ROW}'` })
+  const { issue, repo, work, held, release } = await startWork({ script: WORK_AND_HOLD })
   await issue.ready()
-  await work()
+  const working = work()
+  await held()
+  issue.edit({ resolved: true })
+  release()
+  await working
   repo.git('switch', '-q', BRANCH)
   repo.change('.codex/tasks/active/demo-1/TASK.md', '[ ] T-02', `${mark} T-02`)
-  repo.change('.codex/tasks/active/demo-1/PLAN.md', '| Open | |', '| Decided | A disk |')
   repo.git('mv', '.codex/tasks/active', '.codex/tasks/completed')
   repo.git('commit', '-qam', 'By hand')
-  issue.say('ann', '1')
+  issue.edit({ resolved: false })
   await issue.ready()
   await work()
   expect(readMarker(issue.comments('notice')[1].text)).toMatchObject(ending)
