@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import pLimit from 'p-limit'
 import { type DestinationStream, pino } from 'pino'
 import type { Config } from '../config/schema.ts'
 import { openSecrets, type Secrets } from '../config/secrets.ts'
@@ -16,6 +17,8 @@ import { createYouTrack, type YouTrack } from '../youtrack/client.ts'
 
 /** Within the 30 s that Docker Compose, systemd and Kubernetes are told to allow. */
 const GRACE_MS = 20_000
+/** A job also reads and writes the tracker, and its place at the model would stand empty meanwhile. */
+const JOBS_PER_CALL = 1.25
 const FIRST_CONTACT_MS = 3000
 
 export type Service = Awaited<ReturnType<typeof startService>>
@@ -40,7 +43,17 @@ export async function startService(config: Config, env: NodeJS.ProcessEnv, logTo
   alerts = createAlerts(store, createSender(secrets, log))
   const metrics = createMetrics(store)
   const gather = createGatherer(youtrack, config.model.images)
-  const context: Context = { config, youtrack, model, gather, store, alerts, metrics, log }
+  const context: Context = {
+    config,
+    youtrack,
+    model,
+    inTurn: pLimit(config.concurrency),
+    gather,
+    store,
+    alerts,
+    metrics,
+    log,
+  }
   const server = await createServer({ config, secrets, store, metrics }, log)
   const { host, port } = config.server
   const stopChores = await startChores(context)
@@ -49,7 +62,7 @@ export async function startService(config: Config, env: NodeJS.ProcessEnv, logTo
     await store.close(0)
     throw new UsageError(`Cannot listen on ${host}:${port}: ${messageOf(error)}. Check server.host and server.port.`)
   })
-  await store.queue.work(config.concurrency, createWorker(context))
+  await store.queue.work(Math.round(config.concurrency * JOBS_PER_CALL), createWorker(context))
   void model.warmUp()
 
   return {

@@ -1,3 +1,4 @@
+import type { LimitFunction } from 'p-limit'
 import type { Logger } from 'pino'
 import type { Config } from '../config/schema.ts'
 import type { Model } from '../model/client.ts'
@@ -12,6 +13,8 @@ export interface Context {
   config: Config
   youtrack: YouTrack
   model: Model
+  /** Holds the model calls in flight to `concurrency`. */
+  inTurn: LimitFunction
   gather: Gather
   store: Store
   alerts: Alerts

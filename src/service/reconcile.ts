@@ -81,7 +81,7 @@ async function call(look: Look, conversation: Conversation, about: string): Prom
   const material = await context.gather(conversation, isLastTry(record.failure))
   try {
     const meter = meterFor(context, record.id, look.charges)
-    const judgement = await judge(conversation, material, context.model, { meter, signal })
+    const judgement = await context.inTurn(() => judge(conversation, material, context.model, { meter, signal }))
     look.notes.unread = judgement.unread
     look.notes.leftOut = record.leftOut + material.leftOut
     look.notes.belowThreshold = judgement.points

@@ -62,7 +62,7 @@ async function forward(look: Look): Promise<'forwarded' | undefined> {
   const { job, context } = look
   const id = await context.youtrack.databaseId(job.key)
   if (!id) return undefined
-  await context.store.queue.push({ ...job, key: id })
+  await context.store.queue.push({ ...job, key: id }, true)
   await context.store.issues.addAlias(job.key, id)
   look.update(RECOVERED)
   return 'forwarded'

@@ -14,8 +14,11 @@ export type JobHandler = (job: Job, signal: AbortSignal) => Promise<void>
 
 /** A durable queue. A key has at most one waiting job, besides one that is running. Jobs run at least once. */
 export interface Queue {
-  /** Stores a job that is due now. It replaces the key's waiting job, and keeps that one's place if it was due. */
-  push(job: Job): Promise<void>
+  /**
+   * Stores a job that is due now. It replaces the key's waiting job, and keeps that one's place if it was due. One that
+   * a running job hands on need not be synced to disk, since a power cut would bring that job back.
+   */
+  push(job: Job, handedOn?: boolean): Promise<void>
   /** Stores a job that is due at `dueAt`, unless the key has a waiting job. */
   schedule(job: Job, dueAt: number): Promise<void>
   /** The key's waiting and running jobs. */

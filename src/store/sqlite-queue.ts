@@ -38,8 +38,8 @@ class SqliteQueue implements Queue {
 
   readonly backlog = cachedBacklog(() => this.#read(() => this.#table.countDue(Date.now())))
 
-  push(job: Job): Promise<void> {
-    return this.#write(() => this.#table.push(job, Date.now()), true)
+  push(job: Job, handedOn = false): Promise<void> {
+    return this.#write(() => this.#table.push(job, Date.now()), !handedOn)
   }
 
   schedule(job: Job, dueAt: number): Promise<void> {

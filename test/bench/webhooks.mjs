@@ -30,6 +30,8 @@ export async function measure() {
     }
 
     await load({ ...STEADY, seconds: 2 })
+    await world.quiet(600)
+    const calm = await load({ perSecond: 25, seconds: 12 })
     const steady = await load(STEADY)
     await world.quiet(600)
     const [busy] = await Promise.all([load(STEADY), heavyWork()])
@@ -41,6 +43,7 @@ export async function measure() {
       goal: atMost(10),
     })
     return [
+      p99('25 a second', calm),
       p99('200 a second', steady),
       p99('200 a second, while an issue a second has four images scaled and 90 kB of text counted', busy),
       {

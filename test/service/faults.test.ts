@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { dayOf } from '../../src/store/ledger.ts'
@@ -218,4 +219,18 @@ describe.skipIf(!hasPostgres)('on PostgreSQL', () => {
     await until(() => world.alerts[1])
     expect(await (await world.request('/metrics')).text()).toContain('issue_triage_issues{status="ready"} 1')
   })
+})
+
+test('no more than `concurrency` model calls are in flight', async () => {
+  const world = await startWorld({ config: { concurrency: 4 } })
+  const issues = Array.from({ length: 8 }, () => world.issue())
+  let release
+  const held = new Promise((resolve) => (release = resolve))
+  for (const issue of issues) issue.reply = () => held
+  await Promise.all(issues.map((issue) => issue.ping()))
+  await until(() => world.model.calls.length === 4)
+  await sleep(200)
+  expect(world.model.calls).toHaveLength(4)
+  release(CLEAR)
+  for (const issue of issues) await issue.posted('ready')
 })

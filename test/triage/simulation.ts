@@ -72,6 +72,7 @@ export function simulate({ reply, afterWrite }) {
   const find = (id) => sim.comments.find((comment) => comment.id === id)
   const context = {
     config,
+    inTurn: (call) => call(),
     gather: async () => ({ related: [], documents: [], pictures: [], unread: [], leftOut: 0 }),
     model: {
       async ask(prompt) {
