@@ -7,5 +7,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     // Most tests wait on servers and timers, so more workers than cores pays off.
     maxWorkers: 4,
+    // Loading the service anew for each file would take a third of the time.
+    isolate: false,
   },
 })

@@ -38,7 +38,11 @@ function gitIn(cwd: string, env: NodeJS.ProcessEnv) {
     reject: false,
   }
   return async (args: string[], input = ''): Promise<string> => {
-    const { failed, stdout, stderr, originalMessage } = await execa('git', [...OPTIONS, ...args], { ...options, input })
+    const { failed, code, stdout, stderr, originalMessage } = await execa('git', [...OPTIONS, ...args], {
+      ...options,
+      input,
+    })
+    if (code === 'ENOENT' && existsSync(cwd)) throw new UsageError('This part needs git. Install it, and try again.')
     if (failed) throw new UsageError(`git failed in ${cwd}: ${stderr || originalMessage || stdout}`)
     return stdout
   }

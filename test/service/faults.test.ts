@@ -224,7 +224,7 @@ describe.skipIf(!hasPostgres)('on PostgreSQL', () => {
 test('no more than `concurrency` model calls are in flight', async () => {
   const world = await startWorld({ config: { concurrency: 4 } })
   const issues = Array.from({ length: 8 }, () => world.issue())
-  let release
+  let release = (_reply) => {}
   const held = new Promise((resolve) => (release = resolve))
   for (const issue of issues) issue.reply = () => held
   await Promise.all(issues.map((issue) => issue.ping()))

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
-import { execa } from 'execa'
 import { loadConfig, parseConfig } from '../../config/load.ts'
 import type { Config } from '../../config/schema.ts'
 import { openSecrets } from '../../config/secrets.ts'
@@ -105,10 +104,6 @@ export async function run(options: { config: string; keep?: boolean }): Promise<
 
 async function work(config: Config, env: NodeJS.ProcessEnv, dir: string, key: string): Promise<ExitCode> {
   heading('2. The agent takes it, in a scratch repository')
-  if ((await execa('git', ['--version'], { reject: false })).failed) {
-    console.error('\nThis part needs git. Install it, and run the demo again.')
-    return EXIT.usage
-  }
   aside(`${dir}\n`)
   cpSync(demoFile('repository'), dir, { recursive: true })
   const repository = await createRepository(dir, process.env)

@@ -20,7 +20,7 @@ export const run = (given: string, options: AgentOptions & { dir: string }): Pro
     console.log(
       open.length
         ? describeOutcome({ end: 'waiting', open }, folder)
-        : `Read it, then: issue-triage run ${folder.slug}`,
+        : `Read it, then: issue-triage run ${folder.slug}${options.dir === '.' ? '' : ` --dir ${options.dir}`}`,
     )
     return open.length ? EXIT.waiting : EXIT.done
   })
