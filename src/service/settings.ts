@@ -5,10 +5,10 @@ import type { Settings } from '../triage/team.ts'
 /** Stands in for the bot's login where there is no tracker to ask. */
 const USUAL_BOT = 'triage-bot'
 
+let words: Pick<Settings, 'optionWords' | 'stopWords'> | undefined
+
 /** What the rules need to know. `account` is the login behind the YouTrack token. */
-export const settingsFor = (config: Config, account = USUAL_BOT): Settings => ({
-  ...config,
-  bot: config.youtrack.botLogin ?? account,
-  optionWords: typedWords('optionWords'),
-  stopWords: typedWords('stopWords'),
-})
+export function settingsFor(config: Config, account = USUAL_BOT): Settings {
+  words ??= { optionWords: typedWords('optionWords'), stopWords: typedWords('stopWords') }
+  return { ...config, ...words, bot: config.youtrack.botLogin ?? account }
+}
