@@ -3,7 +3,7 @@ import type { Sharp } from 'sharp'
 import type { Image } from '../model/prompt.ts'
 import { PATCH_PIXELS } from '../model/tokens.ts'
 
-export const MAX_PIXELS = 120_000_000
+const MAX_PIXELS = 120_000_000
 /** What OpenAI scales an image down to anyway. */
 const MAX_SIDE = 2048
 const MAX_PATCHES = 2500

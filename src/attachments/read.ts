@@ -6,7 +6,7 @@ import type { Attachment } from '../triage/issue.ts'
 import { prepareImage } from './image.ts'
 
 /** YouTrack's own upload limit is 10 MiB unless an admin raises it. */
-export const MAX_FILE_BYTES = 50 * 1024 * 1024
+const MAX_FILE_BYTES = 50 * 1024 * 1024
 /** Past this, a text cannot fit any model's window. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024
 /** Long enough for the wait before a call, a retry or a quick answer. Then the memory is given back. */

@@ -1,6 +1,7 @@
 // Comments are built as trees, so that text from people and models can only ever be text.
 import type { BlockContent, Paragraph, PhrasingContent } from 'mdast'
 import { toMarkdown } from 'mdast-util-to-markdown'
+import { oneLine } from '../text.ts'
 
 /** What YouTrack turns into a mention or a link, even when it is escaped. */
 const LIVE = [
@@ -13,7 +14,6 @@ const CODE_OR_LIVE = new RegExp(`\`([^\`]+)\`|((?:${LIVE.map(({ source }) => sou
 const PLAIN_LOGIN = /^[\p{L}\p{N}_.@+'-]+$/u
 
 const text = (value: string): PhrasingContent => ({ type: 'text', value })
-const oneLine = (value: string) => value.replace(/[\s\p{Cc}]+/gu, ' ').trim()
 
 export const code = (value: string): PhrasingContent[] => [{ type: 'inlineCode', value: oneLine(value) || '?' }]
 

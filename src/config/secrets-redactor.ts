@@ -1,11 +1,11 @@
 import querystring from 'node:querystring'
+import { escapeRegExp } from '../text.ts'
 
 /** A shorter secret would blank out ordinary words. */
 const SHORTEST = 8
 const BLANK = '[secret]'
 
 const escapeJson = (text: string) => JSON.stringify(text).slice(1, -1)
-const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
 /** Remembers secrets for good, since one that was rotated may still work. */
 export class Redactor {

@@ -31,7 +31,7 @@ export interface Chart {
 export const share = (part: number, whole: number): string => `${whole > 0 ? +((100 * part) / whole).toFixed(2) : 0}%`
 
 /** Round numbers from 0 to at least `peak`. */
-export function ticksUpTo(peak: number, leastStep = 0): number[] {
+function ticksUpTo(peak: number, leastStep = 0): number[] {
   const rough = Math.max(peak / MOST_STEPS, leastStep) || 1
   const power = 10 ** Math.floor(Math.log10(rough))
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10)

@@ -2,9 +2,9 @@ import type { Config } from '../config/schema.ts'
 import type { Model } from '../model/client.ts'
 import type { Meter } from '../model/cost.ts'
 import type { ChatRequest } from '../model/request.ts'
-import { NO_MATERIAL, triagePrompt } from '../model/triage-prompt.ts'
+import { triagePrompt } from '../model/triage-prompt.ts'
 import { judge } from '../service/judge.ts'
-import { missingEmbeds } from '../service/material.ts'
+import { draftMaterial } from '../service/material.ts'
 import { settingsFor } from '../service/settings.ts'
 import { understand } from '../triage/decide.ts'
 import { draftIssue } from '../triage/issue.ts'
@@ -24,7 +24,7 @@ export function jobFor({ title, description, team, language }: Case, config: Con
   const settings = settingsFor(withReporterLanguage(config, language))
   const issue = draftIssue({ summary: title, description, team }, settings.bot)
   const conversation = understand(issue, NO_MEMORY, settings)
-  const material = { ...NO_MATERIAL, unread: [...new Set(missingEmbeds(conversation))] }
+  const material = draftMaterial(conversation)
   const prompt = triagePrompt(conversation, material)
   return {
     request: model.request(prompt),

@@ -1,6 +1,7 @@
+import { oneLine } from '../text.ts'
 import { BULLET, bare, lineNumbers, type Page, type Span, splice, unreadable } from './markdown.ts'
 import { addRow, cellsOf, columnOf, type Row, rowsIn, type Table, tableIn } from './table.ts'
-import { escapeInline, numbered, oneLine, unescapeInline } from './text.ts'
+import { escapeInline, numbered, unescapeInline } from './text.ts'
 
 export interface Question {
   question: string

@@ -2,7 +2,7 @@ import { LineCounter, parseDocument } from 'yaml'
 import type { z } from 'zod'
 import { messageOf, UsageError } from '../errors.ts'
 import { readText } from '../files.ts'
-import { oneLine } from './text.ts'
+import { oneLine } from '../text.ts'
 
 /** Reads a JSON file, or refuses it by line or by field. */
 export function readJson<T>(file: string, schema: z.ZodType<T>): T {

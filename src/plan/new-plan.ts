@@ -1,11 +1,12 @@
 import { renderPrompt } from '../model/prompt-file.ts'
+import { oneLine } from '../text.ts'
 import { DECISION_COLUMNS, type DecisionDraft, decisionCells } from './decisions.ts'
 import { FILES } from './folder.ts'
 import type { PartialPlan } from './partial.ts'
 import { LOG_COLUMNS, type Step, stepLines } from './plan-file.ts'
 import { headerLines, rowText } from './table.ts'
 import { taskLines } from './task-file.ts'
-import { escapeInline, oneLine } from './text.ts'
+import { escapeInline } from './text.ts'
 
 export interface Draft {
   title: string

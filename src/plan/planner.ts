@@ -2,13 +2,13 @@ import { z } from 'zod'
 import type { Model } from '../model/client.ts'
 import type { Part, Prompt } from '../model/prompt.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
+import { oneLine } from '../text.ts'
 import { ask } from './ask.ts'
 import { type AuthorList, listsIn, withoutLists } from './author-lists.ts'
 import { type DecisionDraft, optionsText, sameQuestion } from './decisions.ts'
 import { type Draft, detailOf, stepOf } from './new-plan.ts'
 import { outlineOf } from './outline.ts'
 import { glob } from './partial.ts'
-import { oneLine } from './text.ts'
 
 /** What is to be planned: an issue, or a Markdown file. */
 export interface Request {

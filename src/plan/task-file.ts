@@ -1,3 +1,4 @@
+import { oneLine } from '../text.ts'
 import {
   BULLET,
   endOfText,
@@ -11,7 +12,7 @@ import {
   splice,
   unreadable,
 } from './markdown.ts'
-import { escapeInline, numbered, oneLine } from './text.ts'
+import { escapeInline, numbered } from './text.ts'
 
 export interface Task {
   number: number

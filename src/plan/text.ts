@@ -1,6 +1,5 @@
+import { oneLine } from '../text.ts'
 import { HEADING, proseOf } from './markdown.ts'
-
-export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim()
 
 /** Text for a table cell or a list item, which shows as it was written and cannot end either. */
 export const escapeInline = (text: string): string =>

@@ -1,7 +1,7 @@
 import colors from 'picocolors'
 import { type Decision, decisionId } from '../plan/decisions.ts'
 import { FILES, type PlanFolder } from '../plan/folder.ts'
-import { oneLine } from '../plan/text.ts'
+import { oneLine } from '../text.ts'
 import type { Check } from './checks.ts'
 import type { Outcome } from './run.ts'
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map'
 import { createFileReader } from '../attachments/read.ts'
 import { Fault } from '../errors.ts'
-import type { Material } from '../model/triage-prompt.ts'
+import { type Material, NO_MATERIAL } from '../model/triage-prompt.ts'
 import { bodyOf, type Conversation } from '../triage/conversation.ts'
 import type { YouTrack } from '../youtrack/client.ts'
 
@@ -32,7 +32,7 @@ function mentionedKeys(conversation: Conversation): { own: string[]; other: stri
 }
 
 /** Pictures that the text shows but the issue does not hold, such as those on another host. They are never fetched. */
-export function missingEmbeds(conversation: Conversation): string[] {
+function missingEmbeds(conversation: Conversation): string[] {
   const held = new Set(
     conversation.files.flatMap(({ name }) => [name, encodeURI(name.toWellFormed()), name.replaceAll(' ', '%20')]),
   )
@@ -41,6 +41,12 @@ export function missingEmbeds(conversation: Conversation): string[] {
   )
   return targets.filter((target) => !held.has(target)).map((target) => target.replace(/[?#;].*/, ''))
 }
+
+/** All that can be said of the material of an issue that is in no tracker. */
+export const draftMaterial = (conversation: Conversation): Material => ({
+  ...NO_MATERIAL,
+  unread: [...new Set(missingEmbeds(conversation))],
+})
 
 /** Fetches an issue's files, and the issues that it refers to, one hop away. */
 export function createGatherer(youtrack: YouTrack, seesImages: boolean): Gather {

@@ -1,6 +1,7 @@
+import { escapeRegExp } from '../text.ts'
 import type { Comment } from './issue.ts'
 import type { Settings } from './team.ts'
-import { asTyped, escapeRegExp, mentionOf, unquoted } from './text.ts'
+import { asTyped, mentionOf, unquoted } from './text.ts'
 
 export interface Command {
   name: 'stop' | 'resume' | 'recheck' | 'ready'

@@ -1,6 +1,18 @@
 import type { Command } from './commands.ts'
 import type { Attachment, Comment, Issue } from './issue.ts'
-import type { Basis, Blocked, Judgement, Mark, Memory, Overrule, Point, Post, Question, Ready } from './posts.ts'
+import {
+  type Basis,
+  type Blocked,
+  isUndecided,
+  type Judgement,
+  type Mark,
+  type Memory,
+  type Overrule,
+  type Point,
+  type Post,
+  type Question,
+  type Ready,
+} from './posts.ts'
 import { type Settings, type Team, teamHash } from './team.ts'
 import { hashOf } from './text.ts'
 
@@ -86,7 +98,7 @@ export const allWritten = (conversation: Conversation): string =>
 /** What a judgement must have seen to be the last word. */
 export function basisOf(conversation: Conversation): Basis {
   const { questions, settings, issue } = conversation
-  const closed = questions.filter(({ state }) => state !== 'open' && state !== 'queued')
+  const closed = questions.filter((question) => !isUndecided(question))
   return {
     fingerprint: fingerprintOf(conversation),
     settled: hashOf(closed.map(({ number, state, decision }) => [number, state, decision?.text])),

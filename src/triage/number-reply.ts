@@ -1,6 +1,7 @@
+import { escapeRegExp } from '../text.ts'
 import type { Question } from './posts.ts'
 import type { Settings } from './team.ts'
-import { asTyped, escapeRegExp, mentionOf, QUOTED_LINE, unquoted, wordsOf } from './text.ts'
+import { asTyped, mentionOf, QUOTED_LINE, unquoted, wordsOf } from './text.ts'
 
 /** Far longer than any way to write one number, and short enough to match in no time. */
 const LONGEST_REPLY = 200

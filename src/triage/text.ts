@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { escapeRegExp } from '../text.ts'
 
 const HASH_LENGTH = 16
 /** These scripts put no spaces between words, or glue particles to them. */
@@ -27,8 +28,6 @@ export function holdsPassage(text: string, passage: string): boolean {
 
 export const sameLogin = (a: string | null, b: string | null): boolean =>
   a !== null && a.toLowerCase() === b?.toLowerCase()
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
 /** A comment without the escapes, emphasis and invisible characters that editors add. */
 export const asTyped = (text: string): string =>

@@ -13,7 +13,7 @@ const ONCE_MORE = { retries: 1, minTimeout: 100, shouldRetry: ({ error }: { erro
 
 export type Http = ReturnType<typeof createHttp>
 
-export const isNotFound = (error: unknown): boolean => error instanceof Fault && error.status === 404
+const isNotFound = (error: unknown): boolean => error instanceof Fault && error.status === 404
 
 /** Turns a 404 into `undefined`. YouTrack also answers so for what is hidden from the bot. */
 export function unlessMissing(error: unknown): undefined {

@@ -49,7 +49,7 @@ export const ProjectJson = z
   }))
 
 const ATTACHMENT_FIELDS = `id,name,mimeType,size,url,created,removed,draft,author(login),comment(id),${VISIBILITY_FIELDS}`
-export const AttachmentJson = z.object({
+const AttachmentJson = z.object({
   id: z.string(),
   name: text,
   mimeType: z.string().nullable().default(null),

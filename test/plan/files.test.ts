@@ -10,8 +10,8 @@ import { renderPlan } from '../../src/plan/new-plan.ts'
 import { readPartialPlan } from '../../src/plan/partial.ts'
 import { parsePlanFile, withDecision, withLogEntry } from '../../src/plan/plan-file.ts'
 import { parseTaskFile } from '../../src/plan/task-file.ts'
-import { oneLine } from '../../src/plan/text.ts'
 import { recordEnd, recordStart } from '../../src/run/record.ts'
+import { oneLine } from '../../src/text.ts'
 import { ACTIVE, DRAFT, scratch } from '../run/rig.ts'
 
 const NAMES = ['TASK.md', 'PLAN.md', 'plan.json', 'execution_log.json']

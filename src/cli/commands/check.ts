@@ -6,9 +6,8 @@ import { openSecrets, type Secrets } from '../../config/secrets.ts'
 import { Fault } from '../../errors.ts'
 import { readTaskFile } from '../../files.ts'
 import { createModel } from '../../model/client.ts'
-import { NO_MATERIAL } from '../../model/triage-prompt.ts'
 import { patiently } from '../../retry.ts'
-import { createGatherer, missingEmbeds } from '../../service/material.ts'
+import { createGatherer, draftMaterial } from '../../service/material.ts'
 import { preview } from '../../service/preview.ts'
 import { settingsFor } from '../../service/settings.ts'
 import { draftIssue } from '../../triage/issue.ts'
@@ -45,8 +44,7 @@ async function checkFile(file: string, config: Config, secrets: Secrets) {
   const { title, description } = readTaskFile(file)
   const settings = settingsFor(config)
   const issue = draftIssue({ summary: title, description }, settings.bot)
-  return preview(issue, settings, createModel(config.model, secrets), async (conversation) => ({
-    ...NO_MATERIAL,
-    unread: missingEmbeds(conversation),
-  }))
+  return preview(issue, settings, createModel(config.model, secrets), async (conversation) =>
+    draftMaterial(conversation),
+  )
 }
