@@ -51,7 +51,7 @@ projects:
     notes: An invoice is "closed" once it is paid in full.
 
 questions:
-  minRisk: 25 # lower asks more
+  minRisk: 20 # lower asks more
   max: 5
 
 timing:

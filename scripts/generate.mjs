@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { z } from 'zod'
 import { configSchema } from '../dist/config/schema.js'
-import { packageFile } from '../dist/files.js'
+import { packageFile } from '../dist/lib/files.js'
 
 const TABLE = /(<!-- generated: start -->\n)[\s\S]*?(<!-- generated: end -->)/
 const ENTRY_NAMES = { members: '<login>', agents: '<name>', projects: '<KEY>' }
@@ -12,12 +12,14 @@ const TYPE_NAMES = {
   number: 'number',
   boolean: '`true`, `false`',
   array: 'list',
+  object: 'map',
 }
 
 const schema = z.toJSONSchema(configSchema, {
   target: 'draft-7',
   io: 'input',
   override({ jsonSchema }) {
+    if (jsonSchema.oneOrMore) acceptOneEntry(jsonSchema)
     if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
     if (jsonSchema.type !== 'object') return
     // A section may be a bare heading, or be left out. Only Vault's address has no default.
@@ -26,9 +28,18 @@ const schema = z.toJSONSchema(configSchema, {
   },
 })
 
+/** Lets an editor accept a list's only entry in place of the list. */
+function acceptOneEntry(list) {
+  const { items } = list
+  for (const key of ['oneOrMore', 'type', 'items']) delete list[key]
+  list.anyOf = [items, { type: 'array', items }]
+}
+
 function rowsOf(node, path) {
+  if (node.anyOf?.[0].properties) return rowsOf(node.anyOf[0], path)
   if (node.properties) return Object.entries(node.properties).flatMap(([key, child]) => rowsOf(child, [...path, key]))
-  if (node.additionalProperties) return rowsOf(node.additionalProperties, [...path, ENTRY_NAMES[path.at(-1)]])
+  if (node.additionalProperties && !node.description)
+    return rowsOf(node.additionalProperties, [...path, ENTRY_NAMES[path.at(-1)]])
   if (!node.description) throw new Error(`${path.join('.')} has no description`)
   const fallback = [node.default ?? ''].flat().join(', ')
   return `| \`${path.join('.')}\` | ${typeOf(node)} | ${fallback && `\`${fallback}\``} | ${node.description} |\n`
@@ -37,7 +48,7 @@ function rowsOf(node, path) {
 function typeOf({ enum: choices, format, pattern = '', type }) {
   if (choices) return choices.map((choice) => `\`${choice}\``).join(', ')
   if (pattern.includes('(ms|')) return pattern.includes('off') ? 'time, `off`' : 'time'
-  return format === 'uri' ? 'address' : TYPE_NAMES[type]
+  return format === 'uri' ? 'address' : TYPE_NAMES[[type].flat()[0]]
 }
 
 const table = ['| Key | Value | Default | Meaning |\n|---|---|---|---|\n', ...rowsOf(schema, [])].join('')

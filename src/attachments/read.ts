@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache'
-import { decodeText } from '../files.ts'
+import { decodeText } from '../lib/files.ts'
+import { inThread } from '../lib/threads.ts'
 import type { Image } from '../model/prompt.ts'
-import { inThread } from '../threads.ts'
-import type { Attachment } from '../triage/issue.ts'
+import type { Attachment } from '../triage/index.ts'
 import { prepareImage } from './image.ts'
 
 /** YouTrack's own upload limit is 10 MiB unless an admin raises it. */
@@ -44,7 +44,7 @@ const readable = (text: string): Content => (text.trim() ? { text } : {})
 const sizeOf = ({ images = [], text = '' }: Content) =>
   images.reduce((sum, { dataUrl }) => sum + dataUrl.length, 2 * text.length + 100)
 
-/** Reads attachments for the model, and keeps the recent ones for an issue's next call. A passing fault is thrown. */
+/** Reads attachments for the model, and keeps the recent ones for an issue's next call. A transient fault is thrown. */
 export function createFileReader(download: Download, seesImages: boolean): (file: Attachment) => Promise<Content> {
   const cache = new LRUCache<string, Content>({ ...CACHE, sizeCalculation: sizeOf })
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander'
-import { Fault, UsageError } from '../errors.ts'
+import { Fault, UsageError } from '../lib/errors.ts'
 import { EXIT } from './exit-codes.ts'
 import { createProgram } from './program.ts'
 

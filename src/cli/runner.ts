@@ -1,10 +1,10 @@
 import { loadConfig } from '../config/load.ts'
 import { type AgentConfig, type Config, configSchema } from '../config/schema.ts'
 import { openSecrets, type Secrets } from '../config/secrets.ts'
-import { UsageError } from '../errors.ts'
+import { plain } from '../harness/run/process.ts'
+import type { Outcome, Runner } from '../harness/run/run.ts'
+import { UsageError } from '../lib/errors.ts'
 import { createModel } from '../model/client.ts'
-import { plain } from '../run/process.ts'
-import type { Outcome, Runner } from '../run/run.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 
 export interface AgentOptions {

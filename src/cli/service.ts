@@ -1,19 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import pLimit from 'p-limit'
 import { type DestinationStream, pino } from 'pino'
 import type { Config } from '../config/schema.ts'
 import { openSecrets, type Secrets } from '../config/secrets.ts'
-import { Fault, messageOf, UsageError } from '../errors.ts'
+import { createServer } from '../http/app.ts'
+import { type Alerts, createAlerts, createSender } from '../jobs/alerts.ts'
+import { startChores } from '../jobs/chores.ts'
+import { createMetrics } from '../jobs/metrics.ts'
+import { createWorker } from '../jobs/worker.ts'
+import { Fault, messageOf, UsageError } from '../lib/errors.ts'
 import { createModel } from '../model/client.ts'
-import { createServer } from '../server/app.ts'
-import { type Alerts, createAlerts, createSender } from '../service/alerts.ts'
-import { startChores } from '../service/chores.ts'
-import type { Context } from '../service/context.ts'
-import { createGatherer } from '../service/material.ts'
-import { createMetrics } from '../service/metrics.ts'
-import { createWorker } from '../service/worker.ts'
 import { openStore } from '../store/store.ts'
 import { createYouTrack, type YouTrack } from '../youtrack/client.ts'
+import { createServiceParts } from './service-parts.ts'
 
 /** Within the 30 s that Docker Compose, systemd and Kubernetes are told to allow. */
 const GRACE_MS = 20_000
@@ -42,18 +40,7 @@ export async function startService(config: Config, env: NodeJS.ProcessEnv, logTo
   const store = await openStore(config.dataDir, secrets.get('DATABASE_URL'), (error) => log.error(error.message))
   alerts = createAlerts(store, createSender(secrets, log))
   const metrics = createMetrics(store)
-  const gather = createGatherer(youtrack, config.model.images)
-  const context: Context = {
-    config,
-    youtrack,
-    model,
-    inTurn: pLimit(config.concurrency),
-    gather,
-    store,
-    alerts,
-    metrics,
-    log,
-  }
+  const context = createServiceParts({ config, secrets, youtrack, model, store, alerts, metrics, log })
   const server = await createServer({ config, secrets, store, metrics }, log)
   const { host, port } = config.server
   const stopChores = await startChores(context)
@@ -76,6 +63,7 @@ export async function startService(config: Config, env: NodeJS.ProcessEnv, logTo
       await server.close()
       clearTimeout(cutOff)
       await store.close(graceMs)
+      await context.close()
       secrets.close()
     },
   }
@@ -94,7 +82,7 @@ function firstContact(youtrack: YouTrack): Promise<string | undefined> {
   const answered = youtrack.me().then(
     () => undefined,
     (error) => {
-      if (error instanceof Fault && error.passing) return error.message
+      if (error instanceof Fault && error.transient) return error.message
       throw new UsageError(messageOf(error))
     },
   )

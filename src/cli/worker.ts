@@ -1,17 +1,22 @@
-import { UsageError } from '../errors.ts'
-import { patiently } from '../retry.ts'
-import type { Repository } from '../run/git.ts'
-import { createGatherer } from '../service/material.ts'
-import { settingsFor } from '../service/settings.ts'
-import { isOurs } from '../triage/team.ts'
-import type { Tracker, Worker } from '../work/worker.ts'
+import { settingsFor } from '../app/settings.ts'
+import type { Repository } from '../git/repository.ts'
+import type { Tracker, Worker } from '../harness/work/worker.ts'
+import { createContextReader } from '../judge/index.ts'
+import { UsageError } from '../lib/errors.ts'
+import { withRetries } from '../lib/retry.ts'
+import { isOurs } from '../triage/index.ts'
 import { createYouTrack } from '../youtrack/client.ts'
 import type { Wiring } from './runner.ts'
 
 export async function openTracker({ config, secrets }: Wiring): Promise<Tracker> {
   const youtrack = createYouTrack(config.youtrack, secrets)
-  const settings = settingsFor(config, await patiently(youtrack.me))
-  return { youtrack, settings, redact: secrets.redact, gather: createGatherer(youtrack, config.model.images) }
+  const settings = settingsFor(config, await withRetries(youtrack.me))
+  return {
+    youtrack,
+    settings,
+    redact: secrets.redact,
+    readContext: createContextReader({ youtrack, seesImages: config.model.images }),
+  }
 }
 
 export async function openWorker(wiring: Wiring, repository: Repository): Promise<Worker> {

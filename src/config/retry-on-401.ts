@@ -1,4 +1,4 @@
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import type { SecretName, Secrets } from './secrets.ts'
 
 /** A 401 may mean that the secret was rotated: reads the secrets again, and tries once more if it has changed. */

@@ -1,5 +1,7 @@
 import { z } from 'zod'
-import { DEFAULT_MODEL, DEFAULT_PRICE, knownModel } from './known-models.ts'
+import { agent } from './agent-schema.ts'
+import { model } from './model-schema.ts'
+import { project } from './project-schema.ts'
 import {
   duration,
   durationOrOff,
@@ -8,45 +10,12 @@ import {
   lowerCased,
   mapOf,
   person,
+  projectKey,
   section,
   url,
   withoutAt,
 } from './values.ts'
-
-const projectKey = z.string().min(1)
-const usdPerMillion = z.number().min(0).optional()
-
-const agent = section({
-  skills: z.string().default('').describe('What the agent can do, in words. The model judges feasibility by it.'),
-  available: z.boolean().default(true).describe('Whether it takes work now.'),
-  login: person.optional().describe("Its YouTrack login. Default: the bot's own account."),
-  projects: z.array(projectKey.toUpperCase()).optional().describe('The projects that it works on. Default: all.'),
-  command: z
-    .array(z.string())
-    .min(1)
-    .optional()
-    .describe('The agent CLI and its arguments; the prompt goes to standard input. Absent: the `llm` executor.'),
-  env: z.array(z.string()).default([]).describe('Environment variables passed on to the command and the checks.'),
-  timeout: duration('30m').describe('The deadline for one task, and for one check.'),
-  verify: z.array(z.string().min(1)).default([]).describe('Shell commands that must exit 0 after the last task.'),
-})
-
-const project = section({
-  triage: lowerCased(z.enum(['assigned-to-agent', 'all', 'off']))
-    .prefault('assigned-to-agent')
-    .describe('Which unresolved issues are triaged.'),
-  lead: person.optional().describe("Who hears of blocked issues. Default: the project's owner in YouTrack."),
-  notes: z.string().optional().describe('A glossary or conventions, shown to the model with each issue.'),
-  notesFile: z.string().optional().describe('A file with more such notes.'),
-})
-
-type Price = { input: number; cached?: number | undefined; output: number }
-
-/** A dearer model counted at the default price would pass the budget many times over. */
-function priceOf(name: string, given: Partial<Price>): Price {
-  const { input, cached, output }: Price = knownModel(name)?.price ?? DEFAULT_PRICE
-  return { input, output, ...(given.input === undefined && { cached }), ...given }
-}
+import { vault } from './vault-schema.ts'
 
 export const configSchema = section({
   server: section({
@@ -63,6 +32,7 @@ export const configSchema = section({
   youtrack: section({
     url: url.optional().describe('The address that people open, with its context path if it has one.'),
     assigneeField: z.string().min(1).default('Assignee').describe('The custom field that holds the assignee.'),
+    stateField: z.string().min(1).default('State').describe('The custom field that `states` moves.'),
     botLogin: person
       .optional()
       .describe("The bot's login, for `work` under an agent's own token. Default: the token's."),
@@ -73,31 +43,7 @@ export const configSchema = section({
       .default('updated: {minus HOURSh} .. * sort by: created asc')
       .describe('How the sweep searches for changed issues; `HOURS` becomes a number.'),
   }),
-  model: section({
-    provider: lowerCased(z.enum(['openai', 'deepseek', 'ollama', 'openrouter', 'compatible']))
-      .prefault('openai')
-      .describe('Which dialect of Chat Completions to speak.'),
-    name: z.string().min(1).default(DEFAULT_MODEL).describe("The model's name at the provider."),
-    baseUrl: url.optional().describe("The API's address. Default: the provider's own; `compatible` has none."),
-    maxInputTokens: z
-      .int()
-      .min(1)
-      .optional()
-      .describe('The most that one request may hold. Default: 60000; `ollama` has none, since it cuts silently.'),
-    maxOutputTokens: z.int().min(1).default(6000).describe('The limit of a reply, reasoning included.'),
-    reasoningEffort: lowerCased(z.enum(['none', 'low', 'medium', 'high', 'xhigh']))
-      .optional()
-      .describe("Sent as `reasoning_effort`. Default: the model's own."),
-    images: z.boolean().default(true).describe('Set to false for a model without vision; images are then unread.'),
-    timeout: duration('120s').describe('The deadline for one call.'),
-    price: section({
-      input: usdPerMillion.describe("USD per million input tokens. Default: a known model's list price, else 0.10."),
-      cached: usdPerMillion.describe(
-        "USD per million cached input tokens. Default: a known model's list price, or the input price if that is set.",
-      ),
-      output: usdPerMillion.describe("USD per million output tokens. Default: a known model's list price, else 0.50."),
-    }),
-  }).transform(({ price, ...model }) => ({ ...model, price: priceOf(model.name, price) })),
+  model,
   budget: section({
     dailyUsd: z.number().min(0).default(5).describe('The most that the service spends in a UTC day.'),
     callsPerIssue: z.int().min(1).default(20).describe('The most model calls for one issue in a UTC day.'),
@@ -115,7 +61,18 @@ export const configSchema = section({
   agents: mapOf(z.string().min(1), agent, String).optional(),
   projects: mapOf(projectKey, project, (key) => key.toUpperCase()),
   questions: section({
-    minRisk: z.number().min(0).max(100).default(25).describe('A point is asked about from this risk of rework up.'),
+    minRisk: z.number().min(0).max(100).default(20).describe('A point is asked about from this risk of rework up.'),
+    assumeFrom: z
+      .number()
+      .min(0)
+      .max(100)
+      .default(10)
+      .describe('From this risk up to `minRisk`, a point is stated as an assumption.'),
+    perPerson: z
+      .int()
+      .min(1)
+      .default(5)
+      .describe('The most open questions that a bulk edit of old issues puts to one person.'),
     max: z.int().min(0).default(5).describe('The most questions on an issue before the lead is called in.'),
   }),
   timing: section({
@@ -123,27 +80,11 @@ export const configSchema = section({
     sweep: durationOrOff('5m').describe('How often to search for changes whose webhook was lost.'),
     remindAfter: durationOrOff('2d').describe('Weekday time before a reminder, and again before the lead is told.'),
   }),
-  vault: section({
-    url: url.describe("Vault's address."),
-    secret: z
-      .string()
-      .regex(/^[^/]+\/.+/, 'write mount/path, such as secret/issue-triage')
-      .default('secret/issue-triage')
-      .describe('The KV v2 secret, as `mount/path`.'),
-    auth: lowerCased(z.enum(['token', 'approle', 'kubernetes']))
-      .prefault('token')
-      .describe('How to log in.'),
-    authMount: z.string().min(1).optional().describe("Where the login method is mounted. Default: the method's name."),
-    role: z.string().min(1).optional().describe('The Vault role, for `kubernetes`.'),
-    jwtFile: z
-      .string()
-      .default('/var/run/secrets/kubernetes.io/serviceaccount/token')
-      .describe("The pod's service-account token, for `kubernetes`."),
-    namespace: z.string().min(1).optional().describe('The Vault Enterprise namespace.'),
-    refresh: duration('5m').describe('How often the secret is read again.'),
-  }).optional(),
+  vault: vault.optional(),
 })
 
 export type Config = z.output<typeof configSchema>
 export type AgentConfig = z.output<typeof agent>
 export type ModelConfig = Config['model']
+export type ProjectConfig = z.output<typeof project>
+export type RepositoryConfig = ProjectConfig['repository'][number]

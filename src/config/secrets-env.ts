@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { messageOf, UsageError } from '../errors.ts'
-import { readText } from '../files.ts'
+import { messageOf, UsageError } from '../lib/errors.ts'
+import { readText } from '../lib/files.ts'
 
 /** A secret without the white space around it; a blank one is unset. */
 export function tidySecret(text: string | undefined, source: string): string | undefined {

@@ -1,5 +1,5 @@
 import querystring from 'node:querystring'
-import { escapeRegExp } from '../text.ts'
+import { escapeRegExp } from '../lib/text.ts'
 
 /** A shorter secret would blank out ordinary words. */
 const SHORTEST = 8

@@ -1,9 +1,17 @@
-import { UsageError } from '../errors.ts'
+import { UsageError } from '../lib/errors.ts'
 import type { Config } from './schema.ts'
 import { readSecret, tidySecret } from './secrets-env.ts'
 import { Redactor } from './secrets-redactor.ts'
 
-const NAMES = ['YOUTRACK_TOKEN', 'OPENAI_API_KEY', 'WEBHOOK_TOKEN', 'ADMIN_TOKEN', 'ALERT_URL', 'DATABASE_URL'] as const
+const NAMES = [
+  'YOUTRACK_TOKEN',
+  'OPENAI_API_KEY',
+  'WEBHOOK_TOKEN',
+  'ADMIN_TOKEN',
+  'ALERT_URL',
+  'DATABASE_URL',
+  'GIT_TOKEN',
+] as const
 export type SecretName = (typeof NAMES)[number]
 type Values = Map<SecretName, string | undefined>
 

@@ -45,6 +45,12 @@ export const login = z.string().regex(/^@?[\p{L}\p{N}_][\p{L}\p{N}_.@+'-]*$/u, '
 export const withoutAt = (text: string) => text.replace(/^@/, '')
 export const person = login.transform(withoutAt)
 
+export const projectKey = z.string().min(1)
+
+/** A list, which may be written as its only entry. */
+export const oneOrMore = <T extends z.ZodType>(entry: T) =>
+  z.preprocess((value) => [value ?? []].flat(), z.array(entry)).meta({ oneOrMore: true })
+
 const isMap = (value: unknown): value is object => typeof value === 'object' && value !== null && !Array.isArray(value)
 
 /** Keys may be in any letter case. A key with nothing after it, which reads as null in YAML, counts as absent. */

@@ -1,6 +1,6 @@
 import nodeVault from 'node-vault'
 import type { z } from 'zod'
-import { Fault, messageOf } from '../errors.ts'
+import { Fault, messageOf } from '../lib/errors.ts'
 import type { Config } from './schema.ts'
 
 export type VaultConfig = NonNullable<Config['vault']>
@@ -37,8 +37,8 @@ export function vaultClient({ url, namespace }: VaultConfig, redact: (text: stri
   client.token = ''
 
   const quote = (text: string) => redact(text).replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE)
-  const fault = (text: string, passing: boolean, status?: number) =>
-    new Fault('vault', `Vault at ${url} ${text}`, { passing, status })
+  const fault = (text: string, transient: boolean, status?: number) =>
+    new Fault('vault', `Vault at ${url} ${text}`, { transient, status })
 
   function explain(error: unknown, { purpose, remedy }: VaultRequest<unknown>): Fault {
     const { response, code } = error as Partial<nodeVault.ApiResponseError> & { code?: string }

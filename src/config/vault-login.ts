@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Fault, UsageError } from '../errors.ts'
+import { Fault, UsageError } from '../lib/errors.ts'
 import { readSecret, readSecretFile } from './secrets-env.ts'
 import type { Redactor } from './secrets-redactor.ts'
 import type { AskVault, VaultConfig } from './vault-client.ts'

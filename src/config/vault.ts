@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import type { Redactor } from './secrets-redactor.ts'
 import { type AskVault, type VaultConfig, vaultClient } from './vault-client.ts'
 import { authReply, type Lease, vaultLogin } from './vault-login.ts'
@@ -56,7 +56,7 @@ export class VaultSecret {
     if (!renewable) return undefined
     const request = { purpose: 'renew its token', remedy: () => 'Check the policies of the token.', token }
     const lease = await this.#ask({ ...request, path: 'auth/token/renew-self', body: {}, reply: authReply }).catch(
-      (fault: Fault) => (fault.passing ? Promise.reject(fault) : undefined),
+      (fault: Fault) => (fault.transient ? Promise.reject(fault) : undefined),
     )
     if (!lease) return undefined
     this.#keep(lease, firstTtlMs)

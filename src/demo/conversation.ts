@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { readMarker } from '../comments/marker.ts'
-import type { SandboxIssue, Tracker } from '../sandbox/tracker.ts'
-import type { IssueStatus } from '../service/status.ts'
+import type { IssueStatus } from '../app/status.ts'
+import { readMarker } from '../youtrack/comments/marker.ts'
+import type { SandboxIssue, Tracker } from './sandbox/tracker.ts'
 import { card } from './screen.ts'
 import { demoFile, type Story } from './story.ts'
 

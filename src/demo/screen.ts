@@ -1,5 +1,5 @@
 import colors from 'picocolors'
-import { withoutMarkers } from '../comments/marker.ts'
+import { withoutMarkers } from '../youtrack/comments/marker.ts'
 
 const MARKDOWN = /\\\n|\\(.)|\*\*(.+?)\*\*|\*(.+?)\*|`(.+?)`/g
 

@@ -1,6 +1,6 @@
 import { parse } from 'yaml'
-import { packageFile, readText } from '../files.ts'
-import type { ModelCall } from '../sandbox/model.ts'
+import { packageFile, readText } from '../lib/files.ts'
+import type { ModelCall } from './sandbox/model.ts'
 
 export interface Story {
   project: string

@@ -1,14 +1,10 @@
+import { settingsFor } from '../app/settings.ts'
 import type { Config } from '../config/schema.ts'
+import { draftMaterial, judge, triagePrompt } from '../judge/index.ts'
 import type { Model } from '../model/client.ts'
 import type { Meter } from '../model/cost.ts'
 import type { ChatRequest } from '../model/request.ts'
-import { triagePrompt } from '../model/triage-prompt.ts'
-import { judge } from '../service/judge.ts'
-import { draftMaterial } from '../service/material.ts'
-import { settingsFor } from '../service/settings.ts'
-import { understand } from '../triage/decide.ts'
-import { draftIssue } from '../triage/issue.ts'
-import { NO_MEMORY } from '../triage/posts.ts'
+import { buildConversation, draftIssue, NOTHING_SAVED } from '../triage/index.ts'
 import type { Case } from './cases.ts'
 import type { Verdict } from './outcome.ts'
 
@@ -23,7 +19,7 @@ export interface Job {
 export function jobFor({ title, description, team, language }: Case, config: Config, model: Model): Job {
   const settings = settingsFor(withReporterLanguage(config, language))
   const issue = draftIssue({ summary: title, description, team }, settings.bot)
-  const conversation = understand(issue, NO_MEMORY, settings)
+  const conversation = buildConversation(issue, NOTHING_SAVED, settings)
   const material = draftMaterial(conversation)
   const prompt = triagePrompt(conversation, material)
   return {

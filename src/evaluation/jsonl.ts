@@ -1,6 +1,6 @@
 import type { z } from 'zod'
-import { UsageError } from '../errors.ts'
-import { readText } from '../files.ts'
+import { UsageError } from '../lib/errors.ts'
+import { readText } from '../lib/files.ts'
 
 const SHOWN_MISTAKES = 10
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
+import { withRetries } from '../lib/retry.ts'
 import type { Meter } from '../model/cost.ts'
-import { patiently } from '../retry.ts'
 import type { Cache } from './cache.ts'
 import type { Job } from './job.ts'
 import type { Outcome } from './outcome.ts'
@@ -17,7 +17,7 @@ interface LiveOptions {
 }
 
 /** An outage or a refusal, unlike a bad reply or an issue that is too long. */
-const isApiFailure = (fault: Fault) => fault.blame === 'model' && (fault.passing || fault.status !== undefined)
+const isApiFailure = (fault: Fault) => fault.blame === 'model' && (fault.transient || fault.status !== undefined)
 
 /** Asks the model about each job that the cache lacks. The outcomes are in the order of the jobs. */
 export function judgeLive(jobs: Job[], { cache, meter, concurrency, onDone }: LiveOptions): Promise<Outcome[]> {
@@ -33,7 +33,7 @@ export function judgeLive(jobs: Job[], { cache, meter, concurrency, onDone }: Li
       }
     }
     try {
-      const verdict = await patiently(() => judge(counting))
+      const verdict = await withRetries(() => judge(counting))
       failuresInARow = 0
       cache.set(request, { verdict, usd })
       return { verdict, usd }

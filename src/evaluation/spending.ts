@@ -1,4 +1,4 @@
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import type { Meter } from '../model/cost.ts'
 
 /** Keeps one run within `limitUsd`, by reserving each call's worst case before it is made. */

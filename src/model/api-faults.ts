@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Fault, parseRetryAfter } from '../errors.ts'
+import { Fault, parseRetryAfter } from '../lib/errors.ts'
 
 const OUT_OF_CREDIT = /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded/
 const TOO_LONG = /context_length_exceeded|exceed_context_size|maximum context length|request too large/i
@@ -37,7 +37,7 @@ export function apiFault(httpStatus: number | undefined, error: unknown, headers
   }
   if (status >= 500 || [402, 408, 409, 429].includes(status)) {
     const text = `The model's API is failing or busy (${said}). If it lasts, check the provider's status.`
-    return new Fault('model', text, { status, passing: true, retryAfterMs })
+    return new Fault('model', text, { status, transient: true, retryAfterMs })
   }
   // The provider's own words on a 401 quote part of the key.
   if (status === 401) return lasting("The model's API refused the key (401). Check OPENAI_API_KEY.")

@@ -1,7 +1,7 @@
 import { retryOn401 } from '../config/retry-on-401.ts'
 import type { ModelConfig } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import { billedIn, isFromOllama, messageIn, parseReply, tokensIn } from './completion.ts'
 import { costOf, type Meter, NO_TOKENS, worstCaseOf } from './cost.ts'
 import { refuseIfBlind, refuseIfCut } from './ollama.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Fault, messageOf } from '../errors.ts'
+import { Fault, messageOf } from '../lib/errors.ts'
 import { apiFault } from './api-faults.ts'
 import type { Tokens } from './cost.ts'
 
@@ -52,7 +52,7 @@ export function messageIn(body: unknown): { content: string; ranOut: boolean } {
   if (error) throw apiFault(undefined, error)
   if (!choice?.message || BROKEN_OFF.includes(choice.finish_reason ?? '')) {
     const text = "The model's API sent no complete reply. If it lasts, check model.baseUrl and the provider's status."
-    throw new Fault('model', text, { passing: true })
+    throw new Fault('model', text, { transient: true })
   }
   if (choice.message.refusal || choice.finish_reason === 'content_filter') {
     throw new Fault('issue', 'The model declined to read this. A person should look at it, or reword it.')

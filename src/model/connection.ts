@@ -1,7 +1,7 @@
 import OpenAI, { type ClientOptions } from 'openai'
 import { EnvHttpProxyAgent, fetch } from 'undici'
 import type { Secrets } from '../config/secrets.ts'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import { apiFault } from './api-faults.ts'
 import type { Provider } from './providers.ts'
 import type { ChatRequest } from './request.ts'
@@ -36,13 +36,13 @@ export function connect(provider: Provider, secrets: Secrets) {
       const code = codeOf(error)
       if (NEVER_CONNECTED.test(code)) {
         const text = `Cannot reach the model at ${provider.baseUrl} (${code}). Check model.baseUrl and the network.`
-        throw new Unreachable('model', text, { passing: true })
+        throw new Unreachable('model', text, { transient: true })
       }
       const text =
         deadline.aborted || error instanceof OpenAI.APIConnectionTimeoutError
           ? `The model did not answer within ${provider.timeout / 1000} s. If it is just slow, raise model.timeout.`
           : "The model's reply broke off. If it lasts, check the network and the provider's status."
-      throw new Fault('model', text, { passing: true })
+      throw new Fault('model', text, { transient: true })
     }
   }
 

@@ -1,4 +1,4 @@
-import { inThread } from '../threads.ts'
+import { inThread } from '../lib/threads.ts'
 import type { LanguageCheck } from './language-worker.ts'
 
 // The detector's tables are large and slow to parse.

@@ -1,6 +1,6 @@
 // Ollama answers 200 after it has cut a prompt or dropped its images. Only its own API, beside /v1, gives that away.
 import { z } from 'zod'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import { NoVision } from './api-faults.ts'
 import type { Connection } from './connection.ts'
 import type { Provider } from './providers.ts'

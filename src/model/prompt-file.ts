@@ -1,5 +1,5 @@
 import mustache from 'mustache'
-import { packageFile, readText } from '../files.ts'
+import { packageFile, readText } from '../lib/files.ts'
 
 const templates = new Map<string, string>()
 

@@ -1,5 +1,5 @@
 import type { ModelConfig } from '../config/schema.ts'
-import { UsageError } from '../errors.ts'
+import { UsageError } from '../lib/errors.ts'
 
 const DEFAULT_MAX_INPUT_TOKENS = 60_000
 

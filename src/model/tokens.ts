@@ -1,4 +1,4 @@
-import { inThread } from '../threads.ts'
+import { inThread } from '../lib/threads.ts'
 import type { Image, Part, Prompt } from './prompt.ts'
 import { jsonSchemaOf } from './request.ts'
 

@@ -1,16 +1,12 @@
 import sharp from 'sharp'
+import { settingsFor } from '../app/settings.ts'
 import type { Config } from '../config/schema.ts'
-import { Fault } from '../errors.ts'
+import { trialPrompt } from '../judge/index.ts'
+import { Fault } from '../lib/errors.ts'
 import { NoVision } from '../model/api-faults.ts'
 import type { Model } from '../model/client.ts'
 import type { Meter } from '../model/cost.ts'
 import type { Prompt } from '../model/prompt.ts'
-import { triagePrompt } from '../model/triage-prompt.ts'
-import { settingsFor } from '../service/settings.ts'
-import { understand } from '../triage/decide.ts'
-import { draftIssue } from '../triage/issue.ts'
-import { NO_MEMORY } from '../triage/posts.ts'
-import type { Reply } from '../triage/reply.ts'
 import { checkBudget, checkPrice, checkShutdown, checkWindow, dollars } from './check-model-limits.ts'
 import { attempt, type Finding, fail, ok, remedyIn, unchecked, warn } from './finding.ts'
 import { findModel, type Listed, listModels } from './model-listing.ts'
@@ -52,8 +48,7 @@ function checkName(name: string, listing: Listed[] | undefined, listed: Listed |
 
 /** The real prompt and schema on a one-line issue, since a server may take a simple schema and refuse ours. */
 async function checkCall(config: Config, model: Model): Promise<Finding[]> {
-  const settings = settingsFor(config)
-  const { faults: _, ...prompt } = triagePrompt(understand(draftIssue(TRIAL_ISSUE, settings.bot), NO_MEMORY, settings))
+  const prompt = trialPrompt(TRIAL_ISSUE, settingsFor(config))
   if (!(await model.fits(prompt))) return [fail('The instructions alone pass model.maxInputTokens. Raise it.')]
   if (!config.model.images) return [await trialCall(model, prompt), ok('model.images is false: images go unread.')]
   try {
@@ -66,7 +61,7 @@ async function checkCall(config: Config, model: Model): Promise<Finding[]> {
   }
 }
 
-async function withImage(prompt: Prompt<Reply>): Promise<Prompt<Reply>> {
+async function withImage(prompt: Prompt<unknown>): Promise<Prompt<unknown>> {
   const png = await sharp({ create: { ...TRIAL_IMAGE, channels: 3, background: 'white' } })
     .png()
     .toBuffer()
@@ -74,7 +69,7 @@ async function withImage(prompt: Prompt<Reply>): Promise<Prompt<Reply>> {
   return { ...prompt, content: [image, ...prompt.content] }
 }
 
-async function trialCall(model: Model, prompt: Prompt<Reply>): Promise<Finding> {
+async function trialCall(model: Model, prompt: Prompt<unknown>): Promise<Finding> {
   let usd = 0
   const meter: Meter = async () => (charge) => {
     usd += charge.usd

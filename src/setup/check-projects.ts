@@ -1,6 +1,6 @@
 import pMap from 'p-map'
 import type { Config } from '../config/schema.ts'
-import type { Project } from '../triage/issue.ts'
+import type { Project } from '../triage/index.ts'
 import { attempt, type Finding, fail, ok, remedyIn, unchecked, warn } from './finding.ts'
 import { fieldNamed, type Grant, type Sample, type Survey } from './survey.ts'
 

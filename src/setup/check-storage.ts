@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { messageOf } from '../errors.ts'
+import { messageOf } from '../lib/errors.ts'
 import { MIGRATIONS } from '../store/migrations.ts'
 import { checkDatabaseUrl, databaseFault } from '../store/postgres-queue-faults.ts'
 import { requireSqlite } from '../store/sqlite-module.ts'

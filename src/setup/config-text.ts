@@ -1,6 +1,6 @@
 import { stringify } from 'yaml'
 import { DEFAULT_PRICE, knownModel } from '../config/known-models.ts'
-import type { Project } from '../triage/issue.ts'
+import type { Project } from '../triage/index.ts'
 import { oneLine } from './finding.ts'
 import type { ModelChoice } from './interview.ts'
 import type { Colleague } from './people.ts'

@@ -1,4 +1,4 @@
-import { Fault, UsageError } from '../errors.ts'
+import { Fault, UsageError } from '../lib/errors.ts'
 
 /** One line of `doctor`'s report. Only `fail` means that the service cannot do its job. */
 export interface Finding {

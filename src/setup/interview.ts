@@ -1,7 +1,7 @@
 import { DEFAULT_MODEL } from '../config/known-models.ts'
 import { mistakeIn } from '../config/load.ts'
-import { UsageError } from '../errors.ts'
-import type { Project } from '../triage/issue.ts'
+import { UsageError } from '../lib/errors.ts'
+import type { Project } from '../triage/index.ts'
 
 export interface Flags {
   url?: string

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 import type { Model } from '../model/client.ts'
 import { besideApi, isNamed, loadedWindow } from '../model/ollama.ts'
 

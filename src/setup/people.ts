@@ -1,7 +1,7 @@
 import pMap from 'p-map'
 import { mistakeIn } from '../config/load.ts'
-import type { Project } from '../triage/issue.ts'
-import { sameLogin } from '../triage/text.ts'
+import type { Project } from '../triage/index.ts'
+import { sameLogin } from '../triage/index.ts'
 import { remedyIn } from './finding.ts'
 import { fieldNamed, type Survey } from './survey.ts'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { type Dialect, Kysely, Migrator, PostgresDialect, SqliteDialect } from 'kysely'
-import { messageOf, UsageError } from '../errors.ts'
+import { messageOf, UsageError } from '../lib/errors.ts'
 import { MIGRATIONS } from './migrations.ts'
 import { databaseFault } from './postgres-queue-faults.ts'
 import type { Database, Tables } from './tables.ts'

@@ -1,5 +1,5 @@
-import type { Status } from '../triage/decide.ts'
-import { Memory, NO_MEMORY } from '../triage/posts.ts'
+import type { Status } from '../triage/index.ts'
+import { NOTHING_SAVED, SavedState } from '../triage/index.ts'
 import type { Database, Tables } from './tables.ts'
 
 /** A run of faults on one issue, up to its next success. */
@@ -15,7 +15,7 @@ export interface Failure {
 
 export type IssueRecord = Omit<Tables['issue'], 'status' | 'memory' | 'failure'> & {
   status: Status
-  memory: Memory
+  memory: SavedState
   failure: Failure | null
 }
 
@@ -40,7 +40,7 @@ export const newRecord = (id: string): IssueRecord => ({
   team: '',
   leftOut: 0,
   linksLeftOut: 0,
-  memory: NO_MEMORY,
+  memory: NOTHING_SAVED,
   failure: null,
   alert: null,
 })
@@ -48,7 +48,7 @@ export const newRecord = (id: string): IssueRecord => ({
 const toRecord = (row: Tables['issue']): IssueRecord => ({
   ...row,
   status: row.status as Status,
-  memory: Memory.parse(JSON.parse(row.memory)),
+  memory: SavedState.parse(JSON.parse(row.memory)),
   failure: row.failure && JSON.parse(row.failure),
 })
 

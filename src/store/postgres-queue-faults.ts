@@ -1,4 +1,4 @@
-import { Fault, messageOf, UsageError } from '../errors.ts'
+import { Fault, messageOf, UsageError } from '../lib/errors.ts'
 
 /** By SQLSTATE class or code: https://www.postgresql.org/docs/current/errcodes-appendix.html */
 const REMEDIES: [RegExp, string][] = [
@@ -23,5 +23,5 @@ export function databaseFault(error: unknown): Fault {
   const reason = message.replace(/ \(Queue: .*/, '') || code
   const remedy = REMEDIES.find(([codes]) => codes.test(code))?.[1]
   const advice = remedy ?? 'Check that PostgreSQL is running, and that the host, port and sslmode are right.'
-  return new Fault('database', `Cannot use the database in DATABASE_URL: ${reason}. ${advice}`, { passing: !remedy })
+  return new Fault('database', `Cannot use the database in DATABASE_URL: ${reason}. ${advice}`, { transient: !remedy })
 }

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { PgBoss } from 'pg-boss'
-import { UsageError } from '../errors.ts'
+import { UsageError } from '../lib/errors.ts'
 import { checkDatabaseUrl, databaseFault } from './postgres-queue-faults.ts'
 import type { Job } from './queue.ts'
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
-import { Fault } from '../errors.ts'
+import { Fault } from '../lib/errors.ts'
 
 const LONGEST_RETRY_DELAY_MS = 300_000
 const BACKLOG_TTL_MS = 250
@@ -22,4 +22,4 @@ export async function waitAtMost(limitMs: number, work: Promise<unknown>[]): Pro
   timer.abort()
 }
 
-export const stoppedFault = (): Fault => new Fault('database', 'The queue has stopped.', { passing: true })
+export const stoppedFault = (): Fault => new Fault('database', 'The queue has stopped.', { transient: true })

@@ -1,5 +1,5 @@
 import Sqlite from 'better-sqlite3'
-import { messageOf, UsageError } from '../errors.ts'
+import { messageOf, UsageError } from '../lib/errors.ts'
 
 /** npm 12 skips the module's build unless it is approved, and a build suits one major version of Node. */
 export function requireSqlite(): void {

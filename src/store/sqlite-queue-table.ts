@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
-import { messageOf, UsageError } from '../errors.ts'
+import { messageOf, UsageError } from '../lib/errors.ts'
 import type { Job } from './queue.ts'
 import { requireSqlite } from './sqlite-module.ts'
 

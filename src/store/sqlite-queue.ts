@@ -1,4 +1,4 @@
-import { Fault, messageOf } from '../errors.ts'
+import { Fault, messageOf } from '../lib/errors.ts'
 import type { Job, JobHandler, Queue } from './queue.ts'
 import { cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
 import { type JobRow, type JobTable, openJobTable } from './sqlite-queue-table.ts'
@@ -100,7 +100,7 @@ class SqliteQueue implements Queue {
       for (const start of starts) start()
     } catch (error) {
       const message = `Cannot write to queue.db: ${messageOf(error)}. Check the disk that holds dataDir.`
-      for (const write of writes) write.reject(new Fault('database', message, { passing: true }))
+      for (const write of writes) write.reject(new Fault('database', message, { transient: true }))
       this.#wakeIn(AFTER_FAILED_COMMIT_MS)
     }
   }

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../text.ts'
+import { escapeRegExp } from '../lib/text.ts'
 import type { Comment } from './issue.ts'
 import type { Settings } from './team.ts'
 import { asTyped, mentionOf, unquoted } from './text.ts'

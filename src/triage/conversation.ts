@@ -6,12 +6,12 @@ import {
   isUndecided,
   type Judgement,
   type Mark,
-  type Memory,
   type Overrule,
   type Point,
   type Post,
   type Question,
   type Ready,
+  type SavedState,
 } from './posts.ts'
 import { type Settings, type Team, teamHash } from './team.ts'
 import { hashOf } from './text.ts'
@@ -36,7 +36,7 @@ export interface Conversation {
   commands: Command[]
   questions: Question[]
   /** What the database held, so that the conversation can be worked out anew with another judgement. */
-  memory: Memory
+  memory: SavedState
   /** When each question, by number, and each notice, by key, was posted, even if it has been deleted since. */
   askedAt: Map<number, number>
   noticedAt: Record<string, number>
@@ -50,7 +50,7 @@ export const postsOf = <Kind extends Post['kind']>({ posted }: Pick<Conversation
     kinds.includes(comment.post.kind as Kind),
   )
 
-export const standingVerdict = (conversation: Pick<Conversation, 'posted'>): Posted<Ready | Blocked> | undefined =>
+export const currentVerdict = (conversation: Pick<Conversation, 'posted'>): Posted<Ready | Blocked> | undefined =>
   postsOf(conversation, 'ready', 'blocked').at(-1)
 
 export const lastCommand = ({ commands }: Conversation, ...names: Command['name'][]): Command | undefined =>

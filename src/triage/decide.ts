@@ -1,13 +1,13 @@
 import { absorb } from './absorb.ts'
 import { bindNumbers } from './bind-numbers.ts'
-import { basisOf, type Conversation, lastCommand, mapQuestions, type Posted, standingVerdict } from './conversation.ts'
+import { basisOf, type Conversation, currentVerdict, lastCommand, mapQuestions, type Posted } from './conversation.ts'
 import { diff, type Write } from './diff.ts'
 import { dropUnfoundedDecisions, latestFinding } from './evidence.ts'
 import { oneOpenEach, release } from './held.ts'
 import type { Issue } from './issue.ts'
 import { failureNotices, questionNotices } from './notices.ts'
 import { applyOverrule, holdingOverrule } from './overrule.ts'
-import { type Blocked, isUndecided, type Memory, NO_MEMORY, type Question, type Ready } from './posts.ts'
+import { type Blocked, isUndecided, NOTHING_SAVED, type Question, type Ready, type SavedState } from './posts.ts'
 import { recall } from './recall.ts'
 import type { Settings } from './team.ts'
 import { blockedVerdict, readyVerdict } from './verdicts.ts'
@@ -36,7 +36,7 @@ const BLOCKED_BECAUSE = {
 }
 
 /** What has been said and settled so far. This is what the model is shown. */
-export const understand = (issue: Issue, memory: Memory, settings: Settings): Conversation =>
+export const buildConversation = (issue: Issue, memory: SavedState, settings: Settings): Conversation =>
   bindNumbers(absorb(dropUnfoundedDecisions(recall(issue, memory, settings))))
 
 /** What should stand on an issue that is ours to triage, and the writes that get it there. */
@@ -90,12 +90,12 @@ function isJudged(conversation: Conversation): boolean {
   const { judgement } = conversation
   const { fingerprint, recheck, team } = basisOf(conversation)
   if (judgement?.basis.fingerprint !== fingerprint || judgement.basis.recheck !== recheck) return false
-  const isBlocked = judgement.obstacle !== null || standingVerdict(conversation)?.post.kind === 'blocked'
+  const isBlocked = judgement.obstacle !== null || currentVerdict(conversation)?.post.kind === 'blocked'
   return !isBlocked || judgement.basis.team === team
 }
 
 function unjudged(conversation: Conversation): Standing {
-  const standing = standingVerdict(conversation)?.post
+  const standing = currentVerdict(conversation)?.post
   const overridden =
     standing?.kind === 'ready' ? conversation.questions.some(isUndecided) : standing?.reason === 'noAgent'
   const verdict = overridden ? undefined : standing
@@ -126,9 +126,9 @@ function ready(conversation: Conversation, overruledBy: string | null): Standing
 }
 
 /** The `ready` comment, if it still matches the issue: nobody has written since, and no question is open. */
-export function standingReady(issue: Issue, settings: Settings): Posted<Ready> | undefined {
-  const { conversation, status } = decide(understand(issue, NO_MEMORY, settings), 0)
-  const verdict = standingVerdict(conversation)
+export function currentReady(issue: Issue, settings: Settings): Posted<Ready> | undefined {
+  const { conversation, status } = decide(buildConversation(issue, NOTHING_SAVED, settings), 0)
+  const verdict = currentVerdict(conversation)
   if (status !== 'ready' || verdict?.post.kind !== 'ready') return undefined
   const [was, is] = [verdict.post.basis, basisOf(conversation)]
   const matches = was.fingerprint === is.fingerprint && was.settled === is.settled && was.recheck === is.recheck

@@ -8,7 +8,7 @@ import { sameLogin } from './text.ts'
 type Judged = Pick<Conversation, 'judgement' | 'questions' | 'waived'> & { settings: Pick<Settings, 'questions'> }
 
 /** The last judgement's points that are worth asking and were not asked yet, the most important first. */
-export function heldPoints({ judgement, questions, waived, settings }: Judged): Judgement['points'] {
+export function pendingPoints({ judgement, questions, waived, settings }: Judged): Judgement['points'] {
   const standing = questions.filter(({ state }) => state !== 'replaced' && state !== 'moot')
   const toAsk = (judgement?.points ?? []).filter(({ risk }) => risk >= settings.questions.minRisk)
   return toAsk.filter(
@@ -56,7 +56,7 @@ export function release(start: Conversation): { conversation: Conversation; over
   let conversation = start
   const { judgement } = start
   const untouched = judgement?.basis.settled === basisOf(start).settled
-  for (const point of heldPoints(start)) {
+  for (const point of pendingPoints(start)) {
     const undecided = conversation.questions.filter(isUndecided)
     const free = !undecided.some(({ addressee }) => sameLogin(addressee, point.addressee))
     if (!(point.independent ? free : untouched && undecided.length === 0)) continue

@@ -1,7 +1,7 @@
 import { answersTo } from './absorb.ts'
 import { optionOf, toAnswer } from './answers.ts'
 import { basisOf, type Conversation } from './conversation.ts'
-import { understand } from './decide.ts'
+import { buildConversation } from './decide.ts'
 import { wasWritten } from './evidence.ts'
 import { applyOverrule } from './overrule.ts'
 import type { Judgement } from './posts.ts'
@@ -38,5 +38,5 @@ export function toJudgement(conversation: Conversation, reply: Reply, unread: st
     unread,
   }
   // The call saw the words behind the answers that it reports, and the questions that an overrule is about to waive.
-  return { ...judgement, basis: basisOf(applyOverrule(understand(issue, { ...memory, judgement }, settings))) }
+  return { ...judgement, basis: basisOf(applyOverrule(buildConversation(issue, { ...memory, judgement }, settings))) }
 }

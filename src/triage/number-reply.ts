@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../text.ts'
+import { escapeRegExp } from '../lib/text.ts'
 import type { Question } from './posts.ts'
 import type { Settings } from './team.ts'
 import { asTyped, mentionOf, QUOTED_LINE, unquoted, wordsOf } from './text.ts'

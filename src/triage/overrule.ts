@@ -1,6 +1,6 @@
 import type { Command } from './commands.ts'
 import { allWritten, type Conversation, lastCommand, mapQuestions, markOf } from './conversation.ts'
-import { heldPoints } from './held.ts'
+import { pendingPoints } from './held.ts'
 import { isUndecided, pointOf } from './posts.ts'
 
 /** The `ready` command that holds now: nobody has written anything since. */
@@ -24,7 +24,7 @@ export function applyOverrule(conversation: Conversation): Conversation {
   const overrule = isNew ? { id, seen: allWritten(conversation) } : conversation.overrule
   const waived = [
     ...conversation.waived,
-    ...(holdingOverrule(conversation) ? heldPoints(conversation).map(pointOf) : []),
+    ...(holdingOverrule(conversation) ? pendingPoints(conversation).map(pointOf) : []),
   ]
   return mapQuestions({ ...conversation, overrule, waived }, (question) =>
     isUndecided(question) && (conversation.askedAt.get(question.number) ?? Infinity) < created

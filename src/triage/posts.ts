@@ -1,6 +1,7 @@
 // What the bot's comments say, apart from their wording. These values are stored in markers on users' issues and in
 // their databases, so a field may be added, with a default, but never renamed or removed.
 import { z } from 'zod'
+import { RunNotice } from './run-notices.ts'
 
 const text = z.string()
 const texts = z.array(text)
@@ -116,9 +117,6 @@ const Superseded = z.object({ kind: z.literal('superseded'), ...verdict, was: z.
 
 const notice = { kind: z.literal('notice'), key: text, language: text }
 const aboutQuestion = { ...notice, number: z.number(), question: text, options: texts, addressee: text }
-const aboutRun = { ...notice, agent: text, branch: text }
-/** `verdict` names the `ready` comment and the `recheck` that the run worked to. */
-const aboutEnd = { ...aboutRun, reporter: text.nullable(), verdict: text }
 
 const Notice = z.discriminatedUnion('about', [
   z.object({ ...aboutQuestion, about: z.literal('reminder') }),
@@ -127,16 +125,13 @@ const Notice = z.discriminatedUnion('about', [
   z.object({ ...notice, about: z.literal('failed'), lead: text }),
   /** The state of a question that an agent posted under its own login, whose comment the bot may not edit. */
   z.object({ ...notice, about: z.literal('record'), question: Question }),
-  /** `worker` names a checkout. */
-  z.object({ ...aboutRun, about: z.literal('claimed'), run: z.number(), worker: text }),
-  z.object({ ...aboutEnd, about: z.literal('finished'), checks: texts }),
-  z.object({ ...aboutEnd, about: z.literal('stopped'), blocker: text }),
+  ...RunNotice.options,
 ])
 
 export const Post = z.discriminatedUnion('kind', [Question, Ready, Blocked, Superseded, Notice])
 
 /** What the database keeps of an issue. Losing it may cost a model call, and nothing else. */
-export const Memory = z.object({
+export const SavedState = z.object({
   judgement: Judgement.nullable(),
   /** So that a deleted question or notice is not posted again. */
   questions: z.array(Asked),
@@ -158,10 +153,9 @@ export type Ready = z.infer<typeof Ready>
 export type Blocked = z.infer<typeof Blocked>
 export type Superseded = z.infer<typeof Superseded>
 export type Notice = z.infer<typeof Notice>
-export type RunNotice = Extract<Notice, { branch: string }>
-export type Memory = z.infer<typeof Memory>
+export type SavedState = z.infer<typeof SavedState>
 
-export const NO_MEMORY: Memory = { judgement: null, questions: [], notices: {}, overrule: null, waived: [] }
+export const NOTHING_SAVED: SavedState = { judgement: null, questions: [], notices: {}, overrule: null, waived: [] }
 
 /** An issue holds one comment per key. */
 export function keyOf(post: Post): string {

@@ -1,20 +1,20 @@
 import { readCommand } from './commands.ts'
-import { type Conversation, type Posted, postsOf, standingVerdict } from './conversation.ts'
+import { type Conversation, currentVerdict, type Posted, postsOf } from './conversation.ts'
 import type { Issue } from './issue.ts'
-import { isUndecided, type Judgement, keyOf, type Memory, type Question } from './posts.ts'
+import { isUndecided, type Judgement, keyOf, type Question, type SavedState } from './posts.ts'
 import { isOurs, type Settings, teamFor } from './team.ts'
 import { sameLogin } from './text.ts'
 
 type Posts = Pick<Conversation, 'posted' | 'copies'>
 
 /** Reads the conversation back from the comments. The database only fills in what they cannot show. */
-export function recall(issue: Issue, memory: Memory, settings: Settings): Conversation {
+export function recall(issue: Issue, memory: SavedState, settings: Settings): Conversation {
   const team = teamFor(issue, settings)
   const posts = ourPosts(issue, settings)
   const comments = issue.comments.filter(({ author, text }) => team.isPerson(author) && text.trim())
   const commands = comments.flatMap((comment) => (team.find(comment.author) && readCommand(comment, settings)) || [])
   const bareCommands = new Set(commands.filter(({ alone }) => alone).map(({ comment }) => comment))
-  const verdict = standingVerdict(posts)?.post
+  const verdict = currentVerdict(posts)?.post
   const noticeTimes = postsOf(posts, 'notice').map(({ post, created }) => [post.key, created])
   return {
     issue,
@@ -55,7 +55,7 @@ function recorded({ posted }: Pick<Conversation, 'posted'>, { post, restricted }
   return record?.kind === 'notice' && record.about === 'record' ? record.question : post
 }
 
-function recallQuestions(posts: Posts, memory: Memory): Pick<Conversation, 'questions' | 'askedAt'> {
+function recallQuestions(posts: Posts, memory: SavedState): Pick<Conversation, 'questions' | 'askedAt'> {
   const asLost = (post: Question): Question => (isUndecided(post) ? { ...post, state: 'deleted' } : post)
   const known = [
     ...postsOf(posts, 'ready').flatMap(({ post }) => post.lost),
@@ -70,7 +70,7 @@ function recallQuestions(posts: Posts, memory: Memory): Pick<Conversation, 'ques
 }
 
 function judgementBehind(posts: Posts): Judgement | null {
-  const verdict = standingVerdict(posts)?.post
+  const verdict = currentVerdict(posts)?.post
   if (verdict?.kind !== 'ready') return verdict?.judgement ?? null
   const { goal, acceptance, agent, unread, overruledBy } = verdict
   // No call stands behind an overrule.
@@ -79,7 +79,7 @@ function judgementBehind(posts: Posts): Judgement | null {
 }
 
 /** What to keep of a conversation. A question that is not posted yet is left out, or it would pass for deleted. */
-export const remember = ({ judgement, questions, askedAt, noticedAt, overrule, waived }: Conversation): Memory => ({
+export const remember = ({ judgement, questions, askedAt, noticedAt, overrule, waived }: Conversation): SavedState => ({
   judgement,
   questions: questions.flatMap((post) => {
     const postedAt = askedAt.get(post.number)

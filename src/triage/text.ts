@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { escapeRegExp } from '../text.ts'
+import { escapeRegExp } from '../lib/text.ts'
 
 const HASH_LENGTH = 16
 /** These scripts put no spaces between words, or glue particles to them. */

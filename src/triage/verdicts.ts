@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import { basisOf, type Conversation, isLost, postsOf, standingVerdict } from './conversation.ts'
-import { heldPoints, unnamedUnread } from './held.ts'
+import { basisOf, type Conversation, currentVerdict, isLost, postsOf } from './conversation.ts'
+import { pendingPoints, unnamedUnread } from './held.ts'
 import type { Blocked, Point, Question, Ready } from './posts.ts'
 import { remember } from './recall.ts'
 
@@ -10,7 +10,7 @@ function frame(
   reader: string | undefined,
   confirms: (standing: Ready | Blocked) => boolean,
 ) {
-  const standing = standingVerdict(conversation)?.post
+  const standing = currentVerdict(conversation)?.post
   const numbers = postsOf(conversation, 'ready', 'blocked', 'superseded').map(({ post }) => post.number)
   return {
     number: standing && confirms(standing) ? standing.number : Math.max(0, ...numbers) + 1,
@@ -28,7 +28,7 @@ export function blockedVerdict(conversation: Conversation, reason: Blocked['reas
     reason,
     lead: team.lead?.login ?? null,
     detail,
-    judgement: judgement && { ...judgement, answers: [], points: heldPoints(conversation) },
+    judgement: judgement && { ...judgement, answers: [], points: pendingPoints(conversation) },
   }
 }
 
@@ -45,7 +45,7 @@ export function readyVerdict(conversation: Conversation, overruledBy: string | n
     state === 'decided' && decision ? [{ number, question, text: decision.text, by: decision.by }] : [],
   )
   // Work that is finished was built on the old decisions. Only a new `ready` comment has it done again.
-  const declaredAt = standingVerdict(conversation)?.created ?? 0
+  const declaredAt = currentVerdict(conversation)?.created ?? 0
   const isBuilt = postsOf(conversation, 'notice').some(
     ({ post, created }) => post.about === 'finished' && created > declaredAt,
   )

@@ -3,8 +3,8 @@ import pRetry from 'p-retry'
 import type { z } from 'zod'
 import { retryOn401 } from '../config/retry-on-401.ts'
 import type { Secrets } from '../config/secrets.ts'
-import { Fault, parseRetryAfter } from '../errors.ts'
-import { takeTurn } from '../threads.ts'
+import { Fault, parseRetryAfter } from '../lib/errors.ts'
+import { takeTurn } from '../lib/threads.ts'
 
 const PAGE_ROWS = 100
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
@@ -36,7 +36,7 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
       }
       const cause = signal.aborted ? `no reply within ${timeoutMs / 1000} s` : error.code
       const text = `Cannot reach YouTrack at ${baseUrl} (${cause}). Check youtrack.url and the network.`
-      throw new Fault('youtrack', text, { passing: true })
+      throw new Fault('youtrack', text, { transient: true })
     }
   }
 
@@ -54,7 +54,7 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
     if (parsed.success) return parsed.data
     const where = parsed.error.issues[0]?.path.join('.') || 'its body'
     const remedy = "If it lasts, check the bot's permissions with `issue-triage doctor`."
-    throw new Fault('youtrack', `YouTrack's reply to ${what} lacks ${where}. ${remedy}`, { passing: true })
+    throw new Fault('youtrack', `YouTrack's reply to ${what} lacks ${where}. ${remedy}`, { transient: true })
   }
 
   return {
@@ -79,7 +79,7 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
         const request = { url: url.href, responseType: 'arraybuffer', maxContentLength: maxBytes } as const
         return (await send('a download', request)).data
       } catch (error) {
-        if (error instanceof Fault && !error.passing) return undefined
+        if (error instanceof Fault && !error.transient) return undefined
         throw error
       }
     },
@@ -93,14 +93,14 @@ function isReadHiccup(error: Error): boolean {
 }
 
 function refusal(what: string, { status, headers }: AxiosResponse): Fault {
-  const passing = status >= 500 || status === 408 || status === 429
+  const transient = status >= 500 || status === 408 || status === 429
   const remedies: Record<number, string> = {
     401: 'Check YOUTRACK_TOKEN.',
     403: "Check the bot's permissions in this project with `issue-triage doctor`.",
     404: 'It does not exist, or the bot may not see it.',
   }
-  const general = passing ? 'If it lasts, check the server.' : 'Check youtrack.url and youtrack.sweepQuery.'
+  const general = transient ? 'If it lasts, check the server.' : 'Check youtrack.url and youtrack.sweepQuery.'
   const remedy = remedies[status] ?? (status < 400 ? 'Set youtrack.url to where it redirects.' : general)
   const retryAfterMs = parseRetryAfter(headers['retry-after'])
-  return new Fault('youtrack', `YouTrack answered ${status} to ${what}. ${remedy}`, { status, passing, retryAfterMs })
+  return new Fault('youtrack', `YouTrack answered ${status} to ${what}. ${remedy}`, { status, transient, retryAfterMs })
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
-import type { IssueHead } from '../triage/issue.ts'
+import type { IssueHead } from '../triage/index.ts'
 import { type Http, unlessMissing } from './http.ts'
 import { segment } from './ids.ts'
 import { Entity, TAG_FIELDS, Tag } from './schemas.ts'

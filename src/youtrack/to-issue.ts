@@ -1,6 +1,6 @@
 import type { z } from 'zod'
-import { readMarker, withoutMarkers } from '../comments/marker.ts'
-import type { Comment, Issue, IssueHead, RelatedIssue } from '../triage/issue.ts'
+import type { Comment, Issue, IssueHead, RelatedIssue } from '../triage/index.ts'
+import { readMarker, withoutMarkers } from './comments/marker.ts'
 import { type CommentJson, type HeadJson, type IssueJson, loginsIn, type RelatedJson } from './schemas.ts'
 
 type RawComment = z.output<typeof CommentJson>

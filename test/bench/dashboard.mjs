@@ -1,7 +1,7 @@
 // Pages over HTTP, on a sample history. The client shares the service's thread, so its own time is counted too.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { startSampleService } from '../dashboard/sample-service.mjs'
+import { startSampleService } from '../http/dashboard/sample-service.mjs'
 import { loadPostgres } from './rig/support.mjs'
 import { atMost, markdownTable } from './rig/table.mjs'
 import { inTurn, median, percentile } from './rig/timing.mjs'

@@ -2,7 +2,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
-import { readText } from '../../dist/files.js'
+import { readText } from '../../dist/lib/files.js'
 import { isWrongLanguage } from '../../dist/model/language.js'
 
 const LANGUAGES = ['en', 'ru', 'es', 'ko', 'de', 'fr', 'pt', 'uk', 'pl', 'tr', 'zh', 'ja']

@@ -5,9 +5,9 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { execa } from 'execa'
-import { packageFile } from '../../dist/files.js'
-import { createRepository } from '../../dist/run/git.js'
-import { startModel } from '../../dist/sandbox/model.js'
+import { startModel } from '../../dist/demo/sandbox/model.js'
+import { createRepository } from '../../dist/git/repository.js'
+import { packageFile } from '../../dist/lib/files.js'
 
 const FILES = 10_000
 const SIZES = [20, 200]

@@ -7,8 +7,8 @@ import fc from 'fast-check'
 import { afterAll, describe, expect, test } from 'vitest'
 import { parse, stringify } from 'yaml'
 import { loadConfig, parseConfig } from '../../src/config/load.ts'
-import { UsageError } from '../../src/errors.ts'
-import { packageFile } from '../../src/files.ts'
+import { UsageError } from '../../src/lib/errors.ts'
+import { packageFile } from '../../src/lib/files.ts'
 
 const EXAMPLE = readFileSync(packageFile('config/issue-triage.example.yaml'), 'utf8')
 const folder = mkdtempSync(join(tmpdir(), 'triage-config-'))

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
 import { Redactor } from '../../src/config/secrets-redactor.ts'
-import { UsageError } from '../../src/errors.ts'
+import { UsageError } from '../../src/lib/errors.ts'
 import { open, tempFile } from './secrets-rig.ts'
 
 describe('the environment and files', () => {

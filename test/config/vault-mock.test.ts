@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { inspect } from 'node:util'
 import { expect, test, vi } from 'vitest'
-import { Fault, UsageError } from '../../src/errors.ts'
+import { Fault, UsageError } from '../../src/lib/errors.ts'
 import { freePort } from '../support/free-port.ts'
 import { mockVault, open, tempFile } from './secrets-rig.ts'
 
@@ -26,7 +26,7 @@ test('an unreachable Vault is named, with the remedy and no credential', async (
   const url = `http://127.0.0.1:${await freePort()}`
   const error = await open(context, APPROLE, { url, auth: 'approle' }).catch((error) => error)
   expect(error).toBeInstanceOf(Fault)
-  expect(error).toMatchObject({ blame: 'vault', passing: true })
+  expect(error).toMatchObject({ blame: 'vault', transient: true })
   expect(error.message).toMatch(`Vault at ${url} cannot be reached`)
   expect(error.message).toMatch('Check vault.url')
   expect(inspect(error, { depth: null })).not.toContain('the-secret-id')

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
-import { Fault, UsageError } from '../../src/errors.ts'
+import { Fault, UsageError } from '../../src/lib/errors.ts'
 import { hasVault, startVault } from '../support/vault.ts'
 import { open, tempFile } from './secrets-rig.ts'
 
@@ -104,7 +104,7 @@ describe.skipIf(!hasVault).concurrent('secrets from a real Vault', () => {
     const { get, refresh, states } = await open(context, { VAULT_TOKEN: own.token }, { url: own.url })
     await own.seal()
     await refresh()
-    expect(states[0]).toMatchObject({ blame: 'vault', passing: true, message: expect.stringContaining('is sealed') })
+    expect(states[0]).toMatchObject({ blame: 'vault', transient: true, message: expect.stringContaining('is sealed') })
     expect(get('YOUTRACK_TOKEN')).toBe('first-token')
     await own.unseal()
     await own.write({ YOUTRACK_TOKEN: 'second-token' })
@@ -125,7 +125,7 @@ describe.skipIf(!hasVault).concurrent('secrets from a real Vault', () => {
       [await failureOf(vault.token, { secret: 'secret/data/mistakes' }), /\(404\).*without data\//],
     ]
     for (const [error, message] of cases) {
-      expect(error).toMatchObject({ blame: 'vault', passing: false, message: expect.stringMatching(message) })
+      expect(error).toMatchObject({ blame: 'vault', transient: false, message: expect.stringMatching(message) })
       expect(inspect(error, { depth: null })).not.toMatch(new RegExp(`a-wrong-token|${denied}|${vault.token}`))
     }
     await vault.write({ YOUTRACK_TOKEN: { value: 'nested' } }, 'mistakes')

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
-import { packageFile } from '../../src/files.ts'
-import { startModel } from '../../src/sandbox/model.ts'
-import { fillNulls } from '../../src/sandbox/model-schema.ts'
+import { startModel } from '../../src/demo/sandbox/model.ts'
+import { fillNulls } from '../../src/demo/sandbox/model-schema.ts'
+import { packageFile } from '../../src/lib/files.ts'
 
 const jsonl = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('')
 const parseJsonl = (text) => JSON.parse(`[${text.trim().replaceAll('\n', ',')}]`)
@@ -104,7 +104,7 @@ describe.concurrent('live', () => {
     expect(model.calls).toHaveLength(9)
   })
 
-  test('retries a passing fault, and names a case whose reply stays unusable', async (context) => {
+  test('retries a transient fault, and names a case whose reply stays unusable', async (context) => {
     let busy = 2
     const reply = (call) => {
       if (call.text.includes('RISK=0')) return { raw: { content: 'Looks fine to me.' } }

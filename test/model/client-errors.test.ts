@@ -43,7 +43,7 @@ async function expectFailure({ issues }, calls) {
   }
 }
 
-test('a passing fault is retried, with no alert', async () => {
+test('a transient fault is retried, with no alert', async () => {
   const rows = {
     rateLimit: refusal(429, { code: 'rate_limit_exceeded' }),
     slowDown: refusal(429, { code: 'slow_down' }),

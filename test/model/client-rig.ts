@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest'
-import { createServer, listen } from '../../src/sandbox/http.ts'
+import { createServer, listen } from '../../src/demo/sandbox/http.ts'
 
 /** Puts a server before the scripted model, which answers `routes` by itself and adds `extra` to each completion. */
 export async function inFrontOf(model, routes, extra = {}) {

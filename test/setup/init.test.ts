@@ -5,7 +5,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { loadConfig } from '../../src/config/load.ts'
-import { packageFile } from '../../src/files.ts'
+import { packageFile } from '../../src/lib/files.ts'
 import { configText } from '../../src/setup/config-text.ts'
 import { createInterview } from '../../src/setup/interview.ts'
 import { startWorld } from '../support/world.ts'
@@ -40,7 +40,7 @@ test('it writes a config from the tracker that doctor passes, and never overwrit
   const config = loadConfig(file)
   expect(config).toMatchObject({ language: 'de', youtrack: { url: world.tracker.url } })
   expect(config.model.price).toEqual({ input: 1, cached: 0.05, output: 5 })
-  expect(config.projects).toEqual({ DEMO: { triage: 'assigned-to-agent' }, OPS: { triage: 'off' } })
+  expect(config.projects).toMatchObject({ DEMO: { triage: 'assigned-to-agent' }, OPS: { triage: 'off' } })
   expect(config.members).toEqual({ lee: { role: 'lead of DEMO' }, '007': { role: '' }, olga: { role: '' } })
   const text = readFileSync(file, 'utf8')
   expect(text).toContain('# ann: { role: "" }  # Ann')

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { Fault, UsageError } from '../../src/errors.ts'
+import { Fault, UsageError } from '../../src/lib/errors.ts'
 import { openPostgresQueue } from '../../src/store/postgres-queue.ts'
 import { freePort } from '../support/free-port.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
@@ -18,7 +18,7 @@ async function open({ onTestFinished }, url, onError = console.error) {
 test('an unreachable database is named, without its password', async () => {
   const error = await failureOf(`postgres://triage:hunter2hunter2@localhost:${await freePort()}/triage`)
   expect(error).toBeInstanceOf(Fault)
-  expect(error).toMatchObject({ blame: 'database', passing: true })
+  expect(error).toMatchObject({ blame: 'database', transient: true })
   expect(error.message).toMatch(/DATABASE_URL: .*ECONNREFUSED.*Check that PostgreSQL is running/)
   expect(inspect(error)).not.toContain('hunter2')
 })
@@ -117,7 +117,7 @@ describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
     await queue.work(4, handler)
     await queue.schedule(job('before'), Date.now() + 1500)
     await own.whileDown(async () => {
-      await expect(queue.push(job('during'))).rejects.toMatchObject({ blame: 'database', passing: true })
+      await expect(queue.push(job('during'))).rejects.toMatchObject({ blame: 'database', transient: true })
       await until(() => errors.some((error) => error.message.includes('ECONNREFUSED')))
     })
     expect((await nth(1)).job).toEqual(job('before'))

@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { UsageError } from '../../src/errors.ts'
+import { UsageError } from '../../src/lib/errors.ts'
 import { openSqliteQueue } from '../../src/store/sqlite-queue.ts'
 import { HOUR, job, startHolder, tempFolder } from './queue-rig.ts'
 

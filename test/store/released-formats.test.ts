@@ -1,8 +1,8 @@
 // `test/fixtures/v1` holds what release 0.1.0 stored. It is never edited: every later release must open it.
 import { cpSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { readMarker } from '../../src/comments/marker.ts'
-import { packageFile } from '../../src/files.ts'
+import { packageFile } from '../../src/lib/files.ts'
+import { readMarker } from '../../src/youtrack/comments/marker.ts'
 import { startWorld } from '../support/world.ts'
 
 const fixture = (name) => packageFile(`test/fixtures/v1/${name}`)

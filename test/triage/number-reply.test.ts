@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { renderComment } from '../../src/comments/render.ts'
+import { settingsFor } from '../../src/app/settings.ts'
 import { parseConfig } from '../../src/config/load.ts'
-import { settingsFor } from '../../src/service/settings.ts'
 import { readCommand } from '../../src/triage/commands.ts'
 import { optionPicked } from '../../src/triage/number-reply.ts'
 import { holdsPassage } from '../../src/triage/text.ts'
+import { renderComment } from '../../src/youtrack/comments/render.ts'
 import { CHANNEL, DELAY, REGULARS } from '../support/points.ts'
 
 const settings = settingsFor(parseConfig({}))

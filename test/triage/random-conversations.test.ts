@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { settingsFor } from '../../src/app/settings.ts'
 import { parseConfig } from '../../src/config/load.ts'
-import { settingsFor } from '../../src/service/settings.ts'
-import { standingReady } from '../../src/triage/decide.ts'
+import { currentReady } from '../../src/triage/decide.ts'
 import { CHANNEL, CLEAR, DELAY, ENDING, FEES, MEMBERS, REGULARS } from '../support/points.ts'
 import { BOT, simulate } from './simulation.ts'
 
@@ -80,7 +80,7 @@ async function expectRest(sim, result) {
   expect(await sim.look()).toEqual(result)
   expect([sim.calls, sim.writes]).toEqual(before)
   expect(result.status).not.toBe('queued')
-  expect(Boolean(standingReady(sim.issue(), settings))).toBe(result.status === 'ready')
+  expect(Boolean(currentReady(sim.issue(), settings))).toBe(result.status === 'ready')
 }
 
 test('no conversation has a duplicate, two open questions to one person, or a ready with a question open', async () => {

@@ -1,12 +1,13 @@
 // The real reconcile over an in-memory tracker and store, fast enough for thousands of random conversations.
-import { readMarker } from '../../src/comments/marker.ts'
+
+import { reconcile } from '../../src/app/reconcile.ts'
 import { parseConfig } from '../../src/config/load.ts'
-import { Look } from '../../src/service/look.ts'
-import { reconcile } from '../../src/service/reconcile.ts'
+import { Look } from '../../src/jobs/look.ts'
 import { newRecord } from '../../src/store/issues.ts'
 import { draftIssue } from '../../src/triage/issue.ts'
 import { keyOf } from '../../src/triage/posts.ts'
 import { Reply } from '../../src/triage/reply.ts'
+import { readMarker } from '../../src/youtrack/comments/marker.ts'
 import { DESCRIPTION, MEMBERS, SUMMARY } from '../support/points.ts'
 
 export const BOT = 'triage-bot'
@@ -73,7 +74,7 @@ export function simulate({ reply, afterWrite }) {
   const context = {
     config,
     inTurn: (call) => call(),
-    gather: async () => ({ related: [], documents: [], pictures: [], unread: [], leftOut: 0 }),
+    readContext: async () => ({ related: [], documents: [], pictures: [], unread: [], leftOut: 0 }),
     model: {
       async ask(prompt) {
         step()

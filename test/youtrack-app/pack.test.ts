@@ -5,7 +5,7 @@ import { Ajv } from 'ajv'
 import { execaNode } from 'execa'
 import { unzipSync, zipSync } from 'fflate'
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { packageFile } from '../../src/files.ts'
+import { packageFile } from '../../src/lib/files.ts'
 
 const APP = packageFile('config/youtrack-app')
 

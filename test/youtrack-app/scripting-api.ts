@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { runInNewContext } from 'node:vm'
-import { packageFile } from '../../src/files.ts'
+import { packageFile } from '../../src/lib/files.ts'
 
 const appFile = (name) => readFileSync(packageFile(`config/youtrack-app/${name}`), 'utf8')
 const RULE = appFile('notify-triage.js')

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs'
 import colors from 'picocolors'
+import { preview } from '../../app/preview.ts'
+import { settingsFor } from '../../app/settings.ts'
 import { loadConfig } from '../../config/load.ts'
 import type { Config } from '../../config/schema.ts'
 import { openSecrets, type Secrets } from '../../config/secrets.ts'
-import { Fault } from '../../errors.ts'
-import { readTaskFile } from '../../files.ts'
+import { createContextReader, draftMaterial } from '../../judge/index.ts'
+import { Fault } from '../../lib/errors.ts'
+import { readTaskFile } from '../../lib/files.ts'
+import { withRetries } from '../../lib/retry.ts'
 import { createModel } from '../../model/client.ts'
-import { patiently } from '../../retry.ts'
-import { createGatherer, draftMaterial } from '../../service/material.ts'
-import { preview } from '../../service/preview.ts'
-import { settingsFor } from '../../service/settings.ts'
-import { draftIssue } from '../../triage/issue.ts'
+import { draftIssue } from '../../triage/index.ts'
 import { ISSUE_ID } from '../../youtrack/ids.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 
@@ -34,10 +34,10 @@ export async function run(source: string, options: { config: string; json?: bool
 async function checkIssue(id: string, config: Config, secrets: Secrets) {
   const { createYouTrack } = await import('../../youtrack/client.ts')
   const youtrack = createYouTrack(config.youtrack, secrets)
-  const [issue, account] = await patiently(() => Promise.all([youtrack.issue(id), youtrack.me()]))
+  const [issue, account] = await withRetries(() => Promise.all([youtrack.issue(id), youtrack.me()]))
   if (!issue) throw new Fault('issue', `YouTrack has no issue ${id}, or hides it from the bot.`)
-  const gather = createGatherer(youtrack, config.model.images)
-  return preview(issue, settingsFor(config, account), createModel(config.model, secrets), gather)
+  const readContext = createContextReader({ youtrack, seesImages: config.model.images })
+  return preview(issue, settingsFor(config, account), createModel(config.model, secrets), readContext)
 }
 
 async function checkFile(file: string, config: Config, secrets: Secrets) {

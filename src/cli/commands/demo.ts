@@ -1,19 +1,19 @@
 import { randomBytes } from 'node:crypto'
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
+import { statusOf } from '../../app/status.ts'
 import { loadConfig, parseConfig } from '../../config/load.ts'
 import type { Config } from '../../config/schema.ts'
 import { openSecrets } from '../../config/secrets.ts'
 import { commentPrinter, converse, fileIssue } from '../../demo/conversation.ts'
+import { startModel } from '../../demo/sandbox/model.ts'
+import { startTracker } from '../../demo/sandbox/tracker.ts'
 import { scratchFolder } from '../../demo/scratch.ts'
 import { aside, heading } from '../../demo/screen.ts'
 import { demoFile, readStory, scriptedReply } from '../../demo/story.ts'
-import { packageFile } from '../../files.ts'
-import { createRepository } from '../../run/git.ts'
-import { startModel } from '../../sandbox/model.ts'
-import { startTracker } from '../../sandbox/tracker.ts'
-import { statusOf } from '../../service/status.ts'
-import { workIssue } from '../../work/work-issue.ts'
+import { createRepository } from '../../git/repository.ts'
+import { workIssue } from '../../harness/work/work-issue.ts'
+import { packageFile } from '../../lib/files.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { EXIT_OF, wire } from '../runner.ts'
 import { startService } from '../service.ts'
@@ -87,7 +87,7 @@ export async function run(options: { config: string; keep?: boolean }): Promise<
       aside(`To connect your YouTrack, follow ${packageFile('docs/setup.md')}`)
       return code
     }
-    const { seedSampleHistory } = await import('../../sandbox/sample-history.ts')
+    const { seedSampleHistory } = await import('../../demo/sandbox/sample-history.ts')
     await seedSampleHistory(service.store)
     const stopped = untilSignal()
     leaveSignals()

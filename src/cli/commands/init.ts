@@ -3,8 +3,8 @@ import { dirname, relative } from 'node:path'
 import { createInterface } from 'node:readline/promises'
 import { parseConfig } from '../../config/load.ts'
 import { openSecrets, type SecretName, type Secrets } from '../../config/secrets.ts'
-import { Fault, messageOf, UsageError } from '../../errors.ts'
-import { packageFile } from '../../files.ts'
+import { Fault, messageOf, UsageError } from '../../lib/errors.ts'
+import { packageFile } from '../../lib/files.ts'
 import { providerFor } from '../../model/providers.ts'
 import { configText, type Setup } from '../../setup/config-text.ts'
 import { createInterview, type Flags, type Prompter } from '../../setup/interview.ts'
@@ -22,7 +22,7 @@ export async function run(options: Flags & { config: string; yes?: boolean }): P
     throw new UsageError("YOUTRACK_TOKEN is not set. Set it, or YOUTRACK_TOKEN_FILE, to the bot's permanent token.")
   }
   const interview = createInterview(options, process.stdin.isTTY && !options.yes ? askOnTerminal : undefined)
-  const { setup, bot } = await gather(interview, secrets, file)
+  const { setup, bot } = await readContext(interview, secrets, file)
   writeNew(file, secrets.redact(configText(setup)))
 
   const { needsKey } = providerFor(parseConfig({ model: setup.model }).model)
@@ -32,7 +32,7 @@ export async function run(options: Flags & { config: string; yes?: boolean }): P
   return EXIT.done
 }
 
-async function gather(interview: ReturnType<typeof createInterview>, secrets: Secrets, file: string) {
+async function readContext(interview: ReturnType<typeof createInterview>, secrets: Secrets, file: string) {
   const url = await interview.url()
   const settings = parseConfig({ youtrack: { url } }).youtrack
   const youtrack = createYouTrack(settings, secrets)

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { unzipSync, zipSync } from 'fflate'
-import { messageOf, UsageError } from '../../errors.ts'
-import { packageFile } from '../../files.ts'
+import { messageOf, UsageError } from '../../lib/errors.ts'
+import { packageFile } from '../../lib/files.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 
 const RULE_FILE = 'notify-triage.js'

@@ -1,11 +1,11 @@
-import { UsageError } from '../../errors.ts'
-import { isOpen } from '../../plan/decisions.ts'
-import { type PlanFolder, planFolder } from '../../plan/folder.ts'
-import { planFile, type Source, sourceOf } from '../../plan/source.ts'
-import { taskLabel } from '../../plan/task-file.ts'
-import { openRepository, type Repository } from '../../run/git.ts'
-import { describeOutcome } from '../../run/report.ts'
-import { branchOf, hasBranch } from '../../work/branch.ts'
+import { openRepository, type Repository } from '../../git/repository.ts'
+import { isOpen } from '../../harness/plan/decisions.ts'
+import { type PlanFolder, planFolder } from '../../harness/plan/folder.ts'
+import { planFile, type Source, sourceOf } from '../../harness/plan/source.ts'
+import { taskLabel } from '../../harness/plan/task-file.ts'
+import { describeOutcome } from '../../harness/run/report.ts'
+import { branchOf, hasBranch } from '../../harness/work/branch.ts'
+import { UsageError } from '../../lib/errors.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { type AgentOptions, type Wiring, withWiring } from '../runner.ts'
 
@@ -34,13 +34,13 @@ async function write(source: Source, repository: Repository, wiring: Wiring): Pr
 
 async function writeForIssue(id: string, repository: Repository, wiring: Wiring): Promise<PlanFolder | undefined> {
   // The tracker's libraries take a while to load, and a file needs none of them.
-  const [{ openTracker }, { lookAt }, { planIssue, slugOf }] = await Promise.all([
+  const [{ openTracker }, { readIssueState }, { planIssue, slugOf }] = await Promise.all([
     import('../worker.ts'),
-    import('../../work/worker.ts'),
-    import('../../work/issue-plan.ts'),
+    import('../../app/issue-state.ts'),
+    import('../../harness/work/issue-plan.ts'),
   ])
   const tracker = await openTracker(wiring)
-  const look = await lookAt(tracker, id)
+  const look = await readIssueState(tracker, id)
   const { issue } = look.conversation
   const folder = newFolder(repository, slugOf(issue))
   if (await hasBranch(repository, folder.slug)) {

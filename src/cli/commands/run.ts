@@ -1,11 +1,11 @@
-import { planFolder } from '../../plan/folder.ts'
-import { planFile, requireSameSource, type Source, sourceOf } from '../../plan/source.ts'
-import { openRepository, type Repository } from '../../run/git.ts'
-import { withLock } from '../../run/lock.ts'
-import { recoverPlan, runPlan } from '../../run/loop.ts'
-import { describeOutcome } from '../../run/report.ts'
-import { openRun, type Runner } from '../../run/run.ts'
-import { hasBranch } from '../../work/branch.ts'
+import { openRepository, type Repository } from '../../git/repository.ts'
+import { planFolder } from '../../harness/plan/folder.ts'
+import { planFile, requireSameSource, type Source, sourceOf } from '../../harness/plan/source.ts'
+import { withLock } from '../../harness/run/lock.ts'
+import { recoverPlan, runPlan } from '../../harness/run/loop.ts'
+import { describeOutcome } from '../../harness/run/report.ts'
+import { openRun, type Runner } from '../../harness/run/run.ts'
+import { hasBranch } from '../../harness/work/branch.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { type AgentOptions, EXIT_OF, type Wiring, withWiring } from '../runner.ts'
 
@@ -26,7 +26,7 @@ async function runIssue(id: string, repository: Repository, wiring: Wiring, step
   // The tracker's libraries take a while to load, and a file needs none of them.
   const [{ openWorker }, { workIssue }] = await Promise.all([
     import('../worker.ts'),
-    import('../../work/work-issue.ts'),
+    import('../../harness/work/work-issue.ts'),
   ])
   const { end, report } = await workIssue(await openWorker(wiring, repository), id, { step })
   wiring.say(report)

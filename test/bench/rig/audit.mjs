@@ -1,6 +1,6 @@
 // What the fault run holds each issue to. It goes by the tracker and the stand-in model, never by the service's word.
 import { isDeepStrictEqual } from 'node:util'
-import { readMarker } from '../../../dist/comments/marker.js'
+import { readMarker } from '../../../dist/youtrack/comments/marker.js'
 import { atMost } from './table.mjs'
 
 const postsOn = (issue) => issue.botComments().map(({ text, deleted }) => ({ ...readMarker(text), deleted }))

@@ -2,7 +2,7 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { packageFile } from '../../../dist/files.js'
+import { packageFile } from '../../../dist/lib/files.js'
 import { until } from './timing.mjs'
 
 export const PRODUCT = packageFile('dist/cli/main.js')

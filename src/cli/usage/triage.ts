@@ -1,0 +1,25 @@
+import type { AddCommand } from './add-command.ts'
+
+export function addTriageCommands(command: AddCommand): void {
+  command('serve', 'run the service', 'serve --host 0.0.0.0', () => import('../commands/serve.ts'))
+    .option('--host <address>', 'listen here, whatever the config says')
+    .option('--data-dir <folder>', 'keep the data here, whatever the config says')
+
+  command(
+    'check <source>',
+    'show what would be posted on an issue id or a Markdown file, and write nothing',
+    'check DEMO-7',
+    () => import('../commands/check.ts'),
+  ).option('--json', 'print JSON')
+
+  command(
+    'eval [cases]',
+    'score the check on a JSONL file of labelled cases (default: the bundled ones)',
+    'eval --requests requests.jsonl',
+    () => import('../commands/eval.ts'),
+  )
+    .option('--requests <file>', "write the requests in OpenAI's Batch format, and call nothing")
+    .option('--replies <file>', 'score the replies in a Batch output file')
+    .option('--cache <folder>', 'where live replies are kept for a rerun (default: eval-cache in dataDir)')
+    .option('--json', 'print JSON')
+}

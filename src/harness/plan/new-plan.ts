@@ -1,0 +1,82 @@
+import { oneLine } from '../../lib/text.ts'
+import { renderPrompt } from '../../model/prompt-file.ts'
+import { DECISION_COLUMNS, type DecisionDraft, decisionCells } from './decisions.ts'
+import { FILES } from './folder.ts'
+import type { PartialPlan } from './partial.ts'
+import { LOG_COLUMNS, type Step, stepLines } from './plan-file.ts'
+import { headerLines, rowText } from './table.ts'
+import { taskLines } from './task-file.ts'
+import { escapeInline } from './text.ts'
+
+export interface Draft {
+  title: string
+  goal: string
+  acceptance: string[]
+  /** The author's own words, less the steps. */
+  request: string
+  /** Globs. */
+  scope: string[]
+  outOfScope: string[]
+  /** What to leave alone, in words. */
+  notToDo: string[]
+  decisions: DecisionDraft[]
+  steps: Step[]
+  /** Attachments that the planner could not read. */
+  unread?: string[]
+}
+
+const TITLE_LENGTH = 80
+
+export const today = (): string => new Date().toISOString().slice(0, 10)
+
+const inBackticks = (glob: string) => `\`${glob}\``
+export const quoted = (text: string) => text.trim().replace(/^/gm, '> ')
+
+/** The two files of a new plan, by name. */
+export function renderPlan(draft: Draft): Record<string, string> {
+  const values = {
+    title: oneLine(draft.title),
+    today: today(),
+    goal: escapeInline(draft.goal),
+    acceptance: draft.acceptance.map(escapeInline),
+    unread: escapeInline(draft.unread?.join(', ') ?? ''),
+    request: draft.request.trim() && quoted(draft.request),
+    scope: draft.scope.map(inBackticks).join(', ') || 'the whole repository',
+    outOfScope:
+      [...draft.outOfScope.map(inBackticks), ...draft.notToDo.map(escapeInline)].join(', ') || 'nothing named',
+    tasks: draft.steps.flatMap(({ title }, at) => taskLines({ number: at + 1, title })),
+    decisions: [
+      ...headerLines(DECISION_COLUMNS),
+      ...draft.decisions.map((row, at) => rowText(decisionCells(at + 1, row))),
+    ],
+    steps: draft.steps.map((step, at) => stepLines(at + 1, step).join('\n')),
+    log: headerLines(LOG_COLUMNS),
+  }
+  return {
+    [FILES.tasks]: `${renderPrompt('new-task-file', values)}\n`,
+    [FILES.plan]: `${renderPrompt('new-plan-file', values)}\n`,
+  }
+}
+
+/** A step in its author's words: the first line names it, and a longer text stands whole in the detail. */
+export function stepOf(text: string, expectedOutcome = ''): Step {
+  const [title = '', ...rest] = text.trim().split('\n')
+  return { title: oneLine(title), detail: detailOf(rest.length ? text : '', expectedOutcome) }
+}
+
+export const detailOf = (text: string, expectedOutcome: string): string =>
+  `${text.trim()}\n\n${expectedOutcome.trim() && `Expected outcome: ${expectedOutcome.trim()}`}`.trim()
+
+export function draftOfPartial(slug: string, { task, scope, initial_steps }: PartialPlan): Draft {
+  return {
+    title: task.length <= TITLE_LENGTH ? task : slug,
+    goal: '',
+    acceptance: [],
+    request: task,
+    scope,
+    outOfScope: [],
+    notToDo: [],
+    decisions: [],
+    steps: initial_steps.map((step) => stepOf(step.description, step.expected_outcome)),
+  }
+}

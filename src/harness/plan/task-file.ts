@@ -1,0 +1,148 @@
+import { oneLine } from '../../lib/text.ts'
+import {
+  BULLET,
+  endOfText,
+  fieldsIn,
+  findSection,
+  HEADING,
+  itemAt,
+  type Page,
+  readPage,
+  type Span,
+  splice,
+  unreadable,
+} from './markdown.ts'
+import { escapeInline, numbered } from './text.ts'
+
+export interface Task {
+  number: number
+  title: string
+  done: boolean
+  /** What a person wrote under the task. */
+  notes: string
+}
+
+/** What `TASK.md` says. */
+export interface TaskFile {
+  title: string
+  /** Absent until a run has begun. */
+  base: string | undefined
+  tasks: Task[]
+}
+
+export type TaskStatus = 'Pending' | 'In progress' | 'Completed' | 'Waiting' | 'Blocked'
+
+const CHECKBOX = new RegExp(`^\\s*(?:${BULLET}\\s*)?\\[([^\\]]{0,3})\\](?!\\()\\s*(.*)$`, 'su')
+const MEANT_AS_TASK = new RegExp(`${CHECKBOX.source}|^\\s*${BULLET}\\s+[*_]*T-\\d`, 'isu')
+// The second х is Cyrillic, and looks the same to whoever typed it.
+const MARK = /^\s*[xх✓✔]?\s*$/i
+const LABEL = /^[*_`]*T[-‑–]?(\d+)\b[*_`]*\s*(?:[.:)]|[-–—](?=\s))?(?:\*\*(?=\s))?\s*(.*)$/is
+const OWN_FIELDS = ['plan reference', 'status', 'clear after completion', 'result', 'blocker']
+
+export const taskId = ({ number }: Pick<Task, 'number'>): string => numbered('T', number)
+export const taskLabel = (task: Pick<Task, 'number' | 'title'>): string => `${taskId(task)}. ${oneLine(task.title)}`
+
+export function readTaskLabel(text: string) {
+  const [, digits, title = ''] = LABEL.exec(text) ?? []
+  return digits ? { number: Number(digits), title: title.trim() } : undefined
+}
+
+export function parseTaskFile(file: string, text: string): TaskFile {
+  const page = readPage(file, text)
+  const title = oneLine(page.headings[0]?.title.replace(/\btasks$/i, '') ?? '')
+  const tasks = itemsOf(page).map(({ span, ...task }) => ({ ...task, notes: notesOf(page, span) }))
+  return { title, base: baseOf(page), tasks }
+}
+
+function itemsOf(page: Page) {
+  const board = findSection(page, ['tasks'])
+  const items: (Omit<Task, 'notes'> & { span: Span })[] = []
+  const numbers = new Set<number>()
+  page.prose.forEach((text, line) => {
+    if (!MEANT_AS_TASK.test(text)) return
+    const [, mark = '', rest = ''] = CHECKBOX.exec(text) ?? []
+    const label = readTaskLabel(rest)
+    const previous = items.at(-1)?.span
+    if (!label) {
+      const isNote = previous && line < previous.end
+      if (isNote || !board || line < board.start || line >= board.end) return
+      throw unreadable(page, line, 'write a task as "- [ ] T-03. What to do"')
+    }
+    if (!MARK.test(mark)) throw unreadable(page, line, `write [x] or [ ] in place of [${mark}]`)
+    if (numbers.has(label.number)) throw unreadable(page, line, `${taskId(label)} is used twice`)
+    numbers.add(label.number)
+    if (previous) previous.end = Math.min(previous.end, line)
+    items.push({ ...label, done: mark.trim() !== '', span: spanOf(page, line) })
+  })
+  if (!items.some(({ number }) => number > 0)) {
+    throw unreadable(page, board?.start ?? 0, 'there is no task; write one as "- [ ] T-01. What to do"')
+  }
+  return items
+}
+
+/** A task's own fields belong to it even when an editor has lost their indent. */
+function spanOf(page: Page, start: number): Span {
+  let { end } = itemAt(page, start)
+  while (fieldsIn(page, { start: end, end: end + 1 }, OWN_FIELDS).length) end++
+  return { start, end }
+}
+
+function notesOf(page: Page, span: Span): string {
+  const own = fieldsIn(page, span, OWN_FIELDS).map(({ line }) => line)
+  const lines = page.lines.slice(span.start + 1, span.end).filter((_, at) => !own.includes(span.start + 1 + at))
+  return lines.join('\n').trim()
+}
+
+const statusOf = (page: Page): Span => findSection(page, ['status']) ?? { start: 0, end: page.lines.length }
+
+function baseOf(page: Page): string | undefined {
+  const [field] = fieldsIn(page, statusOf(page), ['base commit'])
+  if (!field?.value) return undefined
+  const commit = /^`?([\da-f]{7,64})\b/i.exec(field.value)?.[1]
+  if (!commit) throw unreadable(page, field.line, 'the base commit must be a commit hash')
+  return commit.toLowerCase()
+}
+
+export const taskLines = (task: Pick<Task, 'number' | 'title'>): string[] => [
+  `- [ ] ${taskLabel(task)}`,
+  '  - Plan reference: PLAN.md 2',
+  '  - Status: Pending',
+  '  - Clear after completion: Required',
+]
+
+export const withTask = (task: Pick<Task, 'number' | 'title'>) => (page: Page) =>
+  splice(page, itemsOf(page).at(-1)?.span.end ?? 0, 0, ...taskLines(task))
+
+/** What a person wrote after a value that the runner keeps, such as `Pending (ask Olga first)`, stays after the new one. */
+const KEPT_VALUE = /^(?:pending|in progress|completed|waiting|blocked|none|T-?\d+|\d{4}-\d\d-\d\d|[\da-f]{7,64})\b/i
+
+const renewed = (old: string, value: string) =>
+  KEPT_VALUE.test(old) ? old.replace(KEPT_VALUE, value) : `${value}${old && ` (${old})`}`
+
+/** Sets a line of the Status section. */
+export const withStatusLine =
+  (label: 'Last updated' | 'Current task' | 'Base commit', value: string) => (page: Page) => {
+    const [field] = fieldsIn(page, statusOf(page), [label.toLowerCase()])
+    if (field) return splice(page, field.line, 1, `${field.lead} ${renewed(field.value, value)}`)
+    const status = findSection(page, ['status'])
+    if (status) return splice(page, endOfText(page, status), 0, `- ${label}: ${value}`)
+    const afterTitle = page.prose.findIndex((text) => HEADING.exec(text)?.[1] === '#') + 1
+    return splice(page, afterTitle, 0, '', '## Status', `- ${label}: ${value}`, '')
+  }
+
+/** Sets a task's checkbox and status. A note is added below the earlier ones, which a person may have edited. */
+export const withTaskStatus =
+  ({ number }: Pick<Task, 'number'>, status: TaskStatus, note?: { label: 'Result' | 'Blocker'; text: string }) =>
+  (page: Page) => {
+    const span = itemsOf(page).find((item) => item.number === number)?.span
+    if (!span) throw unreadable(page, 0, `${taskId({ number })} is gone`)
+    const lines = [...page.lines]
+    const head = lines[span.start] ?? ''
+    const indent = ' '.repeat(Math.max(head.indexOf('['), 2))
+    const [field] = fieldsIn(page, span, ['status'])
+    lines[span.start] = head.replace(/\[[^\]]*\]/, status === 'Completed' ? '[x]' : '[ ]')
+    if (note) lines.splice(span.end, 0, `${indent}- ${note.label}: ${escapeInline(note.text)}`)
+    if (field) lines[field.line] = `${field.lead} ${renewed(field.value, status)}`
+    else lines.splice(span.end, 0, `${indent}- Status: ${status}`)
+    return lines.join('\n')
+  }

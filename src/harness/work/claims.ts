@@ -1,0 +1,51 @@
+import type { ReadyIssueState } from '../../app/issue-state.ts'
+import type { IssueHead, RunNotice } from '../../triage/index.ts'
+import {
+  availableAgents,
+  type Conversation,
+  type Posted,
+  postsOf,
+  type Settings,
+  sameLogin,
+} from '../../triage/index.ts'
+
+export type Claim = Extract<RunNotice, { about: 'claimed' }>
+export type Ending = Exclude<RunNotice, Claim>
+
+/** Runs are counted per issue. Rival claims share a key, and of one key only the earliest comment counts. */
+export const claimKey = (run: number): string => `claim:${run}`
+export const endKey = (run: number): string => `end:${run}`
+
+/** Changes with a new `ready` comment or a `recheck`, and not when a verdict is confirmed in place. */
+export const verdictOf = ({ ready }: ReadyIssueState): string => `${ready.id}:${ready.post.basis.recheck ?? ''}`
+
+const lastClaim = (conversation: Conversation) =>
+  postsOf(conversation, 'notice').findLast((comment): comment is Posted<Claim> => comment.post.about === 'claimed')
+
+const endingsOf = (conversation: Conversation) =>
+  postsOf(conversation, 'notice').flatMap(({ post }) => ('verdict' in post ? [post] : []))
+
+/** A claim holds until its run has ended, through any questions and verdicts in between. */
+export function openClaim(conversation: Conversation): Posted<Claim> | undefined {
+  const claim = lastClaim(conversation)
+  return claim && !conversation.posted.has(endKey(claim.post.run)) ? claim : undefined
+}
+
+export const endingFor = (look: ReadyIssueState): Ending | undefined =>
+  endingsOf(look.conversation).findLast(({ verdict }) => verdict === verdictOf(look))
+
+export function nextRun({ posted }: Conversation): number {
+  const runs = [...posted.keys()].map((key) => Number(/^(?:claim|end):(\d+)$/.exec(key)?.[1] ?? 0))
+  return Math.max(0, ...runs) + 1
+}
+
+const loginOf = ({ agents, bot }: Settings, name: string) => agents?.[name]?.login ?? bot
+
+/** `best` is the agent that triage chose. It has its say only among the agents that the assignee could mean. */
+export function isFor(name: string, issue: IssueHead, settings: Settings, best: string | null = null): boolean {
+  const isAssigned = (login: string) => issue.assignees.some((assignee) => sameLogin(assignee, login))
+  const meant = availableAgents(settings, issue.project)
+    .map((agent) => agent.name)
+    .filter((agent) => isAssigned(loginOf(settings, agent)) || isAssigned(settings.bot))
+  return meant.includes(name) && (best === null || best === name || !meant.includes(best))
+}

@@ -1,0 +1,22 @@
+import type { FastifyPluginAsyncZod } from 'fastify-type-provider-zod'
+import { z } from 'zod'
+import type { Config } from '../config/schema.ts'
+import type { Secrets } from '../config/secrets.ts'
+import type { Metrics } from '../jobs/metrics.ts'
+import type { Store } from '../store/store.ts'
+import { ISSUE_ID } from '../youtrack/ids.ts'
+
+/** What the routes need. None of them talks to YouTrack or the model. */
+export interface ServerParts {
+  config: Config
+  secrets: Secrets
+  store: Store
+  metrics: Metrics
+}
+
+export type Routes = FastifyPluginAsyncZod<ServerParts>
+
+const ID_HINT = 'must be an issue id, such as DEMO-7 or 2-17'
+export const IssueId = z.string(ID_HINT).trim().regex(ISSUE_ID, ID_HINT)
+
+export const Refusal = z.object({ message: z.string() })
