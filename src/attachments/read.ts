@@ -19,10 +19,12 @@ const KINDS = {
   pdf: /\/pdf\b|\.pdf$/i,
 }
 
-/** A file with neither could not be read. */
+/** A file with neither images nor text could not be read. One may have both. */
 export interface Content {
   images?: Image[]
   text?: string
+  /** Which part is missing, such as "pages 3-7", when only a part was read. */
+  unread?: string
 }
 
 type Download = (url: string, maxBytes: number) => Promise<Buffer | undefined>
