@@ -36,16 +36,17 @@ export function addHarnessCommands(command: AddCommand): void {
     ),
   )
     .option('--out <folder>', 'where results.md and the work go', 'results')
+    .option('--compare <folder>', 'an earlier results folder, to compare with in results.md')
     .option('--stand-in', 'say in the report that the model or agent was a stand-in')
 
-  inRepository(
-    command(
-      'work',
-      "take an agent's ready issues from the tracker and run each",
-      'work --agent coder --dir ~/code/shop --once',
-      () => import('../commands/work.ts'),
+  withAgent(
+    inRepository(
+      command(
+        'work',
+        "take an agent's ready issues from the tracker and run each",
+        'work --dir ~/code/shop --once',
+        () => import('../commands/work.ts'),
+      ),
     ),
-  )
-    .requiredOption('--agent <name>', 'a name under `agents` in the config')
-    .option('--once', 'stop when no ready issue is left')
+  ).option('--once', 'stop when no ready issue is left')
 }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { askQuestion } from '../../app/ask.ts'
 import { type IssueState, isReady, type ReadyIssueState, readIssueState } from '../../app/issue-state.ts'
 import { Fault } from '../../lib/errors.ts'
 import type { Posted } from '../../triage/index.ts'
-import { decisionId, isOpen } from '../plan/decisions.ts'
+import { decisionId, isOpen, optionsList } from '../plan/decisions.ts'
 import { taskLabel } from '../plan/task-file.ts'
 import { outcomeOfCompleted, recoverPlan, runPlan } from '../run/loop.ts'
 import type { Outcome, Run } from '../run/run.ts'
@@ -10,7 +11,6 @@ import { commitWork, prepare, runOf } from './branch.ts'
 import { type Claim, isFor, openClaim } from './claims.ts'
 import { carryOver, planIssue } from './issue-plan.ts'
 import { changeMemo, readMemo } from './memo.ts'
-import { askReporter, whyNotAsk } from './question.ts'
 import type { Worker } from './worker.ts'
 
 /** Triage takes seconds. Past this it is down or busy, and the checkout is better used for another issue. */
@@ -87,10 +87,9 @@ async function advance(worker: Worker, job: Job, run: Run, { step }: Options): P
       await prepare(worker, job.slug)
       continue
     }
-    const obstacle = whyNotAsk(look.conversation)
-    if (obstacle)
-      return { end: 'blocked', blocker: `${decisionId(row)} is open, and ${obstacle}: ${row.question}`, checks: [] }
-    await askReporter(worker, look.conversation, row)
+    const asked = await askQuestion(worker, id, { question: row.question, options: optionsList(row.options) })
+    if (asked.result === 'refused')
+      return { end: 'blocked', blocker: `${decisionId(row)} is open, and ${asked.reason}: ${row.question}`, checks: [] }
     return {
       end: 'waiting',
       report: `${key} waits for an answer from ${look.conversation.team.reporter?.login}: ${row.question}`,
