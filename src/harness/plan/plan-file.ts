@@ -21,6 +21,7 @@ import {
   textUnder,
   unreadable,
 } from './markdown.ts'
+import { readCheckNames } from './named-checks.ts'
 import { addRow, columnOf, tableIn } from './table.ts'
 import { readTaskLabel, type Task, taskId, taskLabel } from './task-file.ts'
 import { asBlock, codeSpans } from './text.ts'
@@ -36,6 +37,8 @@ export interface PlanFile {
   rules: string
   scope: string[]
   outOfScope: string[]
+  /** Names from the agent's `checks`, to run beside its `verify` commands. */
+  checks: string[]
   decisions: Decision[]
   /** By task number. */
   steps: Map<number, Step>
@@ -74,6 +77,7 @@ export function parsePlanFile(file: string, text: string): PlanFile {
     rules: rulesOf(page, rules),
     scope: globsOf(page, rules, ['scope', 'in scope']),
     outOfScope: globsOf(page, rules, ['out of scope']),
+    checks: readCheckNames(page, rules),
     decisions: readDecisions(page, section(page, 'decisions')),
     steps: stepsOf(page),
     stateLog: stateLogOf(page),

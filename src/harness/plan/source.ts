@@ -55,7 +55,7 @@ export async function planFile(
   folder: PlanFolder,
   source: FileSource,
   { model, redact }: Planner,
-  files: () => Promise<string[]>,
+  files: () => Promise<string[]> = async () => [],
 ) {
   const { kind, slug, file } = source
   const text = readText(file)
