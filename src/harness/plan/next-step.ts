@@ -6,6 +6,7 @@ import { decisionLines } from './decisions.ts'
 import type { ExecutionLog } from './execution-log.ts'
 import type { Plan } from './folder.ts'
 import { stepOf } from './new-plan.ts'
+import { fewestProposed } from './partial.ts'
 import type { Step } from './plan-file.ts'
 import { shorten } from './text.ts'
 
@@ -31,12 +32,17 @@ export async function proposeStep(
     detail: plan.steps.get(number)?.detail,
     result: shorten(log.steps.find((step) => step.number === number)?.result ?? '', RESULT_LENGTH),
   }))
+  const { partial } = plan
+  const fewestSteps = partial ? partial.initial_steps.length + fewestProposed(partial) : 0
   const values = {
     rules: plan.rules,
     decisions: decisionLines(plan.decisions),
     steps,
     checks,
-    total: plan.partial?.total_steps,
+    total: partial?.total_steps,
+    given: partial?.initial_steps.length,
+    mustPropose: steps.length < fewestSteps,
+    isLast: steps.length + 1 === partial?.total_steps,
     next: steps.length + 1,
   }
   const reply = await ask(model, {

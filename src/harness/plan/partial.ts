@@ -53,3 +53,7 @@ const partialPlan = fields({
 export type PartialPlan = z.output<typeof partialPlan>
 
 export const readPartialPlan = (file: string): PartialPlan => readJson(file, partialPlan)
+
+/** How many steps the model is told to add at the least: two, if the plan has four or more and has room for them. */
+export const fewestProposed = ({ total_steps, initial_steps }: PartialPlan): number =>
+  total_steps >= 4 && total_steps - initial_steps.length >= 2 ? 2 : 0

@@ -1,84 +1,103 @@
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { headerLines, rowText } from '../plan/table.ts'
 import { escapeInline, shorten } from '../plan/text.ts'
 import type { Trial } from './batch.ts'
+import { changesSince, conclusionsOf } from './batch-conclusions.ts'
+import {
+  type EarlierResults,
+  percent,
+  referenceOf,
+  resultOf,
+  seconds,
+  type TaskResult,
+  totalsOf,
+} from './batch-results.ts'
+
+export const REPORT_TITLE = '# Results of the partial plans'
 
 const REASON_LENGTH = 200
+const TASK_COLUMNS = ['Task', 'Result', 'Steps generated', 'In the reference', 'Deviation', 'Time', 'Folder']
+const STAND_IN =
+  '**These figures come from a stand-in.** They show that the runner works, and say nothing of a real model.'
+const DEVIATION =
+  'Deviation is the share of distinct words that the generated steps and the rest of the reference plan do not have in common. It compares wording, not merit.'
 
-export interface Setting {
+export interface ReportOptions {
   model: string
   executor: string
   standIn: boolean
+  earlier?: EarlierResults | undefined
 }
 
-const wordsOf = (steps: string[]) =>
-  new Set(
-    steps
-      .join(' ')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu),
-  )
-const mean = (values: number[]) =>
-  values.length ? values.reduce((sum, value) => sum + value) / values.length : undefined
-const percent = (share: number | undefined) => (share === undefined ? 'none' : `${Math.round(share * 100)}%`)
-const seconds = (ms = 0) => `${(ms / 1000).toFixed(1)} s`
+const table = (columns: string[], rows: string[][]) => [...headerLines(columns), ...rows.map(rowText)].join('\n')
+const bullets = (items: string[]) => items.map((item) => `- ${item}`).join('\n')
 
-const isVerified = ({ outcome }: Trial): boolean => outcome.end === 'done' && outcome.checks.length > 0
-
-/** The share of words that two lists of steps do not have in common: 0 for the same words, 1 for none alike. */
-export function deviation(generated: string[], reference: string[]): number {
-  const [ours, theirs] = [wordsOf(generated), wordsOf(reference)]
-  const shared = [...ours].filter((word) => theirs.has(word)).length
-  return ours.size + theirs.size ? 1 - (2 * shared) / (ours.size + theirs.size) : 0
+export function renderReport(trials: Trial[], { model, executor, standIn, earlier }: ReportOptions): string {
+  const results = trials.map(resultOf)
+  const comparison = earlier && compare(earlier, results)
+  const blocks = [
+    REPORT_TITLE,
+    `Steps proposed by ${escapeInline(model)}, and carried out by ${escapeInline(executor)}.`,
+    ...(standIn ? [STAND_IN] : []),
+    table(['Figure', 'Value'], Object.entries(figuresOf(results))),
+    table(TASK_COLUMNS, trials.map(rowOf)),
+    DEVIATION,
+    '## Proposed steps',
+    bullets(trials.map(proposedIn)),
+    ...(comparison?.blocks ?? []),
+    '## Conclusions',
+    bullets([...conclusionsOf(trials), ...(comparison?.conclusions ?? [])]),
+  ]
+  return `${blocks.join('\n\n')}\n`
 }
 
-/** A reference plan may repeat the given steps; only what follows them is compared. */
-const referenceOf = ({ partial }: Trial) =>
-  partial.reference_plan.filter((step) => !partial.initial_steps.some(({ description }) => description === step))
+function figuresOf(results: TaskResult[]): Record<string, string> {
+  const { count, verified, generated, deviation, ms } = totalsOf(results)
+  return {
+    'Completion rate': `${percent(verified / count)} (${verified} of ${count} verified)`,
+    'Average steps generated': generated?.toFixed(1) ?? 'none',
+    'Average deviation from the reference plan': percent(deviation),
+    'Average time per task': seconds(ms),
+  }
+}
 
-const deviationOf = (trial: Trial) =>
-  trial.partial.reference_plan.length ? deviation(trial.generated, referenceOf(trial)) : undefined
-
-function resultOf({ outcome }: Trial): string {
+function endingOf({ outcome }: Trial): string {
   if (outcome.end === 'done') return outcome.checks.length ? 'verified' : 'unverified'
   if (outcome.end === 'blocked') return `failed: ${shorten(outcome.blocker, REASON_LENGTH)}`
   return 'waiting for a decision'
 }
 
-function summaryOf(trials: Trial[]): string[][] {
-  const verified = trials.filter(isVerified).length
-  return [
-    ['Completion rate', `${percent(verified / trials.length)} (${verified} of ${trials.length} verified)`],
-    ['Average steps generated', `${mean(trials.map(({ generated }) => generated.length))?.toFixed(1)}`],
-    ['Average deviation from the reference plan', percent(mean(trials.flatMap((trial) => deviationOf(trial) ?? [])))],
-    ['Average time per task', seconds(mean(trials.map(({ ms }) => ms)))],
-  ]
-}
-
 const rowOf = (trial: Trial) => [
   trial.slug,
-  resultOf(trial),
+  endingOf(trial),
   `${trial.generated.length}`,
   trial.partial.reference_plan.length ? `${referenceOf(trial).length}` : 'none',
-  percent(deviationOf(trial)),
+  percent(resultOf(trial).deviation),
   seconds(trial.ms),
   basename(trial.dir),
 ]
 
-const table = (columns: string[], rows: string[][]) => [...headerLines(columns), ...rows.map(rowText)].join('\n')
+function proposedIn({ slug, generated, partial }: Trial): string {
+  if (!generated.length) return `${escapeInline(slug)}: none`
+  const first = partial.initial_steps.length + 1
+  const steps = generated.map((step, at) => `  - Step ${first + at}: ${escapeInline(step)}`)
+  return [`${escapeInline(slug)}:`, ...steps].join('\n')
+}
 
-export const REPORT_TITLE = '# Results of the partial plans'
+/** Only the tasks of both runs are compared, since averages over different tasks say nothing of a change. */
+function compare(earlier: EarlierResults, results: TaskResult[]): { blocks: string[]; conclusions: string[] } {
+  const heading = `## Compared with ${escapeInline(basename(resolve(earlier.folder)))}`
+  const before = earlier.results.filter(({ task }) => results.some((other) => other.task === task))
+  const now = results.filter(({ task }) => before.some((other) => other.task === task))
+  if (!now.length) return { blocks: [heading, 'The two runs have no task in common.'], conclusions: [] }
 
-export function renderReport(trials: Trial[], { model, executor, standIn }: Setting): string {
-  const blocks = [
-    REPORT_TITLE,
-    `Steps proposed by ${escapeInline(model)}, and carried out by ${escapeInline(executor)}.`,
-    ...(standIn
-      ? ['**These figures come from a stand-in.** They show that the runner works, and say nothing of a real model.']
-      : []),
-    table(['Figure', 'Value'], summaryOf(trials)),
-    table(['Task', 'Result', 'Steps generated', 'In the reference', 'Deviation', 'Time', 'Folder'], trials.map(rowOf)),
-    'Deviation is the share of distinct words that the generated steps and the rest of the reference plan do not have in common. It compares wording, not merit.',
-  ]
-  return `${blocks.join('\n\n')}\n`
+  const leftOut = [...earlier.results, ...results].filter((result) => !before.includes(result) && !now.includes(result))
+  const figuresBefore = figuresOf(before)
+  const rows = Object.entries(figuresOf(now)).map(([name, value]) => [name, figuresBefore[name] ?? '', value])
+  const blocks = [heading, table(['Figure', 'Earlier', 'Now'], rows)]
+  if (earlier.isStandIn) blocks.push("The earlier run's model was a stand-in.")
+  if (leftOut.length) {
+    blocks.push(`Left out, since only one run has them: ${escapeInline(leftOut.map(({ task }) => task).join(', '))}.`)
+  }
+  return { blocks, conclusions: changesSince(before, now) }
 }

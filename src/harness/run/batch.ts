@@ -15,6 +15,8 @@ export interface Trial {
   outcome: Outcome
   /** The steps that the model proposed. */
   generated: string[]
+  /** How often work was sent back to the executor. */
+  repairs: number
   ms: number
   /** The repository that holds the work. */
   dir: string
@@ -45,7 +47,7 @@ export async function tryPlan(runner: Runner, entry: Entry, out: string): Promis
   const repository = await createRepository(dir, runner.env)
   const folder = planFolder(repository.root, slug)
   const run = openRun({ ...runner, agent: { ...runner.agent, verify: [] } }, repository, folder)
-  await planFile(folder, entry, run, repository.files)
+  await planFile(folder, entry, run)
 
   const started = performance.now()
   const outcome = await runPlan(run).catch((error): Outcome => {
@@ -56,5 +58,6 @@ export async function tryPlan(runner: Runner, entry: Entry, out: string): Promis
   const log = folder.path(FILES.log)
   const steps = existsSync(log) ? readLogFile(log).steps : []
   const generated = steps.slice(partial.initial_steps.length).map(({ description }) => description)
-  return { slug, partial, outcome, generated, ms, dir }
+  const repairs = steps.reduce((sum, { attempts }) => sum + Math.max(attempts - 1, 0), 0)
+  return { slug, partial, outcome, generated, repairs, ms, dir }
 }

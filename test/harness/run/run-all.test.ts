@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { partialPlansIn } from '../../../src/harness/run/batch.ts'
-import { deviation } from '../../../src/harness/run/batch-report.ts'
+import { deviation } from '../../../src/harness/run/batch-results.ts'
 import { runChecks } from '../../../src/harness/run/checks.ts'
 import { packageFile, readText } from '../../../src/lib/files.ts'
 import { cli, scratch, scriptedModel } from './rig.ts'
