@@ -36,4 +36,9 @@ export const model = section({
     ),
     output: usdPerMillion.describe("USD per million output tokens. Default: a known model's list price, else 0.50."),
   }),
-}).transform(({ price, ...model }) => ({ ...model, price: priceOf(model.name, price) }))
+}).transform(({ price, ...model }) => ({
+  ...model,
+  price: priceOf(model.name, price),
+  /** The loader sets this to false when there is no config file, or an empty one. */
+  hasConfigFile: true as boolean,
+}))

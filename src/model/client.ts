@@ -8,6 +8,7 @@ import { refuseIfBlind, refuseIfCut } from './ollama.ts'
 import type { Part, Prompt } from './prompt.ts'
 import { renderPrompt } from './prompt-file.ts'
 import { providerFor } from './providers.ts'
+import { withoutReasoning } from './reply-json.ts'
 import { buildRequest, type ChatRequest } from './request.ts'
 import { partsOf, tokensAtMost } from './tokens.ts'
 
@@ -23,6 +24,11 @@ export interface Answered<Reply> {
   beforeRepair?: Reply | undefined
   /** The JSON that was repaired, if it broke the schema. */
   malformed?: unknown
+  /**
+   * The raw text of what the model wrote before `reply`, in any shape: a reply that was cut off by the output limit,
+   * and the one that was sent back for repair, joined by blank lines. Absent when one call was enough.
+   */
+  firstText?: string | undefined
 }
 
 export type Model = ReturnType<typeof createModel>
@@ -76,18 +82,24 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
     if (seen) await refuseIfCut(api, provider, body, seen)
   }
 
-  async function say(body: ChatRequest, parts: Part[], options: AskOptions): Promise<string> {
+  async function say(
+    body: ChatRequest,
+    parts: Part[],
+    options: AskOptions,
+  ): Promise<{ content: string; cutOff: string[] }> {
     const inputTokens = await tokensAtMost(parts, limit)
     if (inputTokens > limit) {
       const remedy = 'Shorten or split it, remove images that do not matter, or raise the limit.'
       throw new Fault('issue', `The text and images are longer than model.maxInputTokens (${limit}). ${remedy}`)
     }
+    const cutOff: string[] = []
     for (const outputLimit of [provider.maxOutputTokens, 2 * provider.maxOutputTokens]) {
       const sent = { ...body, [provider.outputLimitField]: outputLimit }
       const reply = await retryOn401(secrets, 'OPENAI_API_KEY', () => metered(sent, inputTokens, options))
       const { content, ranOut } = messageIn(reply)
       if (provider.cutsSilently || isFromOllama(reply)) await refuseIfIncomplete(body, parts, reply)
-      if (!ranOut) return secrets.redact(content)
+      if (!ranOut) return { content: secrets.redact(content), cutOff }
+      cutOff.push(secrets.redact(content))
     }
     const remedy = 'Raise model.maxOutputTokens, or lower model.reasoningEffort.'
     throw new Fault('model', `The model ran out of output tokens twice. ${remedy}`)
@@ -97,19 +109,23 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
   async function ask<Reply>(prompt: Prompt<Reply>, options: AskOptions = {}): Promise<Answered<Reply>> {
     requireKey()
     const [body, parts] = [request(prompt), partsOf(prompt)]
-    const content = await say(body, parts, options)
+    const { content, cutOff } = await say(body, parts, options)
     const first = parseReply(content, prompt.schema)
     const faults = first.reply === undefined ? first.faults : ((await prompt.faults?.(first.reply)) ?? [])
-    if (first.reply !== undefined && faults.length === 0) return { reply: first.reply }
-
-    const [said, complaint] = [content.trim() || '{}', renderPrompt('repair', { faults })]
+    const [said, complaint] = [withoutReasoning(content) || '{}', renderPrompt('repair', { faults })]
     const repairParts = [...parts, said, complaint]
-    if (first.reply !== undefined && (await tokensAtMost(repairParts, limit)) > limit) return { reply: first.reply }
+    if (first.reply !== undefined && (faults.length === 0 || (await tokensAtMost(repairParts, limit)) > limit)) {
+      return { reply: first.reply, firstText: cutOff[0] }
+    }
+
     const messages = body.messages.concat({ role: 'assistant', content: said }, { role: 'user', content: complaint })
-    const second = parseReply(await say({ ...body, messages }, repairParts, options), prompt.schema)
-    if (second.reply !== undefined)
-      return { reply: second.reply, beforeRepair: first.reply, malformed: first.malformed }
-    if (first.reply !== undefined) return { reply: first.reply }
+    const repair = await say({ ...body, messages }, repairParts, options)
+    const second = parseReply(repair.content, prompt.schema)
+    const firstText = [...cutOff, content, ...repair.cutOff].join('\n\n')
+    if (second.reply !== undefined) {
+      return { reply: second.reply, beforeRepair: first.reply, malformed: first.malformed, firstText }
+    }
+    if (first.reply !== undefined) return { reply: first.reply, firstText }
     const remedy = 'If it lasts, use a model that supports structured output.'
     throw new Fault('model', `The model's reply was unusable twice (${second.faults[0]}). ${remedy}`)
   }

@@ -1,7 +1,9 @@
 import { z } from 'zod'
-import { Fault, messageOf } from '../lib/errors.ts'
+import { Fault } from '../lib/errors.ts'
 import { apiFault } from './api-faults.ts'
 import type { Tokens } from './cost.ts'
+
+export { parseReply } from './reply-json.ts'
 
 const count = z
   .number()
@@ -17,10 +19,18 @@ const WithUsage = z.object({
   }),
 })
 
+const optionalText = z.string().nullish().catch(null)
+const ContentPart = z.object({ type: optionalText, text: optionalText, refusal: optionalText })
+const Message = z.object({
+  content: z.union([z.string(), z.array(ContentPart)]).nullish(),
+  refusal: optionalText,
+  reasoning_content: optionalText,
+  reasoning: optionalText,
+})
 const Choice = z.object({
   error: z.unknown().optional(),
   finish_reason: z.string().nullish(),
-  message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }).optional(),
+  message: Message.nullish(),
 })
 const Envelope = z.object({ error: z.unknown().optional(), choices: z.array(Choice).nullish() })
 
@@ -57,23 +67,18 @@ export function messageIn(body: unknown): { content: string; ranOut: boolean } {
   if (choice.message.refusal || choice.finish_reason === 'content_filter') {
     throw new Fault('issue', 'The model declined to read this. A person should look at it, or reword it.')
   }
-  return { content: choice.message.content ?? '', ranOut: choice.finish_reason === 'length' }
+  return { content: textOf(choice.message), ranOut: choice.finish_reason === 'length' }
 }
 
-/** Checks a message against the prompt's schema. `reply` is absent when it is unusable. */
-export function parseReply<Reply>(
-  content: string,
-  schema: z.ZodType<Reply>,
-): { reply?: Reply; malformed?: unknown; faults: string[] } {
-  try {
-    const json: unknown = JSON.parse(content)
-    const { data, error } = schema.safeParse(json)
-    if (!error) return { reply: data, faults: [] }
-    return {
-      malformed: json,
-      faults: error.issues.map(({ path, message }) => `${path.join('.') || 'reply'}: ${message}`),
-    }
-  } catch (error) {
-    return { faults: [content.trim() ? `It is not JSON: ${messageOf(error)}` : 'It is empty.'] }
-  }
+/** Reasoning that opens or ends with JSON is the reply itself, which LM Studio and vLLM may put in the wrong field. */
+const MISPLACED_REPLY = /^(\{|```)|(\}|```)$/
+
+function textOf({ content, reasoning_content, reasoning }: z.output<typeof Message>): string {
+  const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? [])
+  const text = parts
+    .filter(({ type }) => !/think|reason/.test(type ?? ''))
+    .map((part) => part.text ?? '')
+    .join('')
+  const thought = (reasoning_content || reasoning || '').trim()
+  return !text.trim() && MISPLACED_REPLY.test(thought) ? thought : text
 }
