@@ -16,9 +16,8 @@ export const probeRoutes: Routes = async (app, { store, metrics }) => {
     return { status: 'ok' as const }
   })
 
-  app.get('/metrics', { schema: { summary: 'Prometheus metrics' } }, async (_request, reply) =>
-    reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
-  )
-
-  app.get('/docs', { schema: { summary: 'This OpenAPI document' } }, () => app.swagger())
+  app.get('/metrics', { schema: { summary: 'Prometheus metrics' } }, async (_request, reply) => {
+    const { type, text } = await metrics.page()
+    return reply.type(type).send(text)
+  })
 }

@@ -2,7 +2,7 @@ import type { FastifyPluginAsyncZod } from 'fastify-type-provider-zod'
 import { z } from 'zod'
 import type { Config } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
-import type { Metrics } from '../jobs/metrics.ts'
+import type { HttpMetrics } from '../jobs/metrics.ts'
 import type { Store } from '../store/store.ts'
 import { ISSUE_ID } from '../youtrack/ids.ts'
 
@@ -11,7 +11,7 @@ export interface ServerParts {
   config: Config
   secrets: Secrets
   store: Store
-  metrics: Metrics
+  metrics: HttpMetrics
 }
 
 export type Routes = FastifyPluginAsyncZod<ServerParts>

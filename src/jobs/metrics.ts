@@ -6,6 +6,8 @@ import type { Store } from '../store/store.ts'
 const RUN_SECONDS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120]
 
 export type Metrics = ReturnType<typeof createMetrics>
+/** What the routes use. Under `serve`, these calls go to the jobs' thread, which keeps the figures. */
+export type HttpMetrics = Pick<Metrics, 'countWebhook' | 'page'>
 
 /** Labels hold only our own words: never an issue, a person or a message. */
 export function createMetrics(store: Store) {
@@ -44,7 +46,7 @@ export function createMetrics(store: Store) {
   })
 
   return {
-    registry,
+    page: async () => ({ type: registry.contentType, text: await registry.metrics() }),
     countWebhook: (status: number) => webhooks.inc({ status }),
     countRun: (outcome: string, ms: number) => runs.observe({ outcome }, ms / 1000),
     countCall(charge: Charge): void {

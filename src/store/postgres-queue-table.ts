@@ -8,7 +8,13 @@ export const QUEUE = 'triage'
 const SCHEMA = 'issue_triage_queue'
 const KNOWN_VERSION: number = createRequire(import.meta.url)('pg-boss/package.json').pgboss.schema
 const DAY_S = 86_400
+
+// pg-boss runs jobs by priority, then by age. A priority is the seconds from the due time until 2030, so that the job
+// due longest runs first. An urgent job has a bonus that outweighs any such time. The sum fits a 32-bit integer.
 const PRIORITY_ZERO_MS = Date.UTC(2030, 0)
+const MAX_TIME_PRIORITY = 700_000_000
+const URGENT_BONUS = 2 * MAX_TIME_PRIORITY + 1
+export const MIN_URGENT_PRIORITY = MAX_TIME_PRIORITY + 1
 
 const POOL = { application_name: 'issue-triage queue', max: 5, keepAlive: true, query_timeout: 20_000 }
 const UPKEEP = {
@@ -34,19 +40,43 @@ const QUEUE_OPTIONS = {
 const JOBS = `${SCHEMA}.job`
 const OF_KEY = `name = '${QUEUE}' AND policy = 'stately' AND coalesce(singleton_key, '') = $1`
 const DUE_AT = "now() + $3 * interval '1s'"
+const WAITING = `${OF_KEY} AND state IN ('created', 'retry')`
+const BONUS = `CASE WHEN priority >= ${MIN_URGENT_PRIORITY} THEN ${URGENT_BONUS} ELSE 0 END`
 const MERGE = `
-  UPDATE ${JOBS} SET data = CASE WHEN $5 OR start_after > ${DUE_AT} THEN $2::jsonb ELSE data END,
-    start_after = least(start_after, ${DUE_AT}), priority = greatest(priority, $4)
-  WHERE ${OF_KEY} AND state IN ('created', 'retry') RETURNING id`
+  UPDATE ${JOBS} SET data = CASE WHEN $6 OR start_after > ${DUE_AT} THEN $2::jsonb ELSE data END,
+    created_on = CASE WHEN start_after > ${DUE_AT} THEN now() ELSE created_on END,
+    start_after = least(start_after, ${DUE_AT}),
+    priority = greatest(priority - ${BONUS}, $4) + greatest(${BONUS}, $5)
+  WHERE ${WAITING} RETURNING id`
+const MARK_URGENT = `
+  UPDATE ${JOBS} SET priority = priority + ${URGENT_BONUS} WHERE ${WAITING} AND priority < ${MIN_URGENT_PRIORITY}`
 const DROP_LATER = `DELETE FROM ${JOBS} WHERE ${OF_KEY} AND state = 'created' AND start_after > now()`
 const JOBS_OF = `
-  SELECT data FROM ${JOBS} WHERE ${OF_KEY} AND state IN ('created', 'retry', 'active') ORDER BY state DESC`
+  SELECT data, priority FROM ${JOBS} WHERE ${OF_KEY} AND state IN ('created', 'retry', 'active') ORDER BY state DESC`
 const COUNT_DUE = `
   SELECT count(*)::int AS due FROM ${JOBS} WHERE name = '${QUEUE}' AND state < 'active' AND start_after <= now()`
 
+/** A row's `data`. Whether the job is urgent is kept in the row's priority alone. */
 export interface StoredJob {
-  job: Job
+  job: Omit<Job, 'urgent'>
   failures: number
+}
+
+export const jobOf = ({ data, priority }: { data: StoredJob; priority: number }): Job => ({
+  ...data.job,
+  ...(priority >= MIN_URGENT_PRIORITY && { urgent: true }),
+})
+
+const dataOf = ({ key, cause, askedAt }: Job, failures: number): StoredJob => ({
+  job: { key, cause, askedAt },
+  failures,
+})
+const delayOf = (dueAt: number) => Math.max(0, dueAt - Date.now()) / 1000
+const bonusOf = (job: Job) => (job.urgent ? URGENT_BONUS : 0)
+
+function timePriority(dueAt: number): number {
+  const seconds = Math.ceil((PRIORITY_ZERO_MS - dueAt) / 1000)
+  return Math.max(-MAX_TIME_PRIORITY, Math.min(seconds, MAX_TIME_PRIORITY))
 }
 
 export type PostgresJobTable = ReturnType<typeof jobTable>
@@ -73,29 +103,34 @@ export async function startBoss(url: string, onError: (error: unknown) => void):
 /** The queue's rows. Times go as delays, so the database's clock need not agree with ours. */
 export function jobTable(boss: PgBoss) {
   const rows = async (sql: string, values: unknown[] = []) => (await boss.getDb().executeSql(sql, values)).rows
-  const delayOf = (dueAt: number) => Math.max(0, dueAt - Date.now()) / 1000
-  // pg-boss runs jobs by priority, then by age. This makes it the order of due times, to the second.
-  const priorityOf = (dueAt: number) => Math.ceil((PRIORITY_ZERO_MS - dueAt) / 1000)
+  const markUrgent = (key: string) => rows(MARK_URGENT, [key])
 
-  const insert = (stored: StoredJob, dueAt: number) =>
-    boss.send(QUEUE, stored, { singletonKey: stored.job.key, startAfter: delayOf(dueAt), priority: priorityOf(dueAt) })
+  function insert(job: Job, dueAt: number, failures: number) {
+    const priority = timePriority(dueAt) + bonusOf(job)
+    return boss.send(QUEUE, dataOf(job, failures), { singletonKey: job.key, startAfter: delayOf(dueAt), priority })
+  }
 
-  async function merge(stored: StoredJob, dueAt: number, alwaysReplace: boolean): Promise<void> {
+  async function merge(job: Job, dueAt: number, failures: number, alwaysReplace: boolean): Promise<void> {
+    const data = JSON.stringify(dataOf(job, failures))
     // The insert is refused if another caller added a waiting job since the update.
     do {
-      const values = [stored.job.key, JSON.stringify(stored), delayOf(dueAt), priorityOf(dueAt), alwaysReplace]
+      const values = [job.key, data, delayOf(dueAt), timePriority(dueAt), bonusOf(job), alwaysReplace]
       if ((await rows(MERGE, values)).length > 0) return
-    } while (!(await insert(stored, dueAt)))
+    } while (!(await insert(job, dueAt, failures)))
   }
 
   return {
-    push: (job: Job) => merge({ job, failures: 0 }, Date.now(), true),
-    schedule: (job: Job, dueAt: number) => insert({ job, failures: 0 }, dueAt),
+    push: (job: Job) => merge(job, Date.now(), 0, true),
+    async schedule(job: Job, dueAt: number): Promise<void> {
+      const inserted = await insert(job, dueAt, 0)
+      if (!inserted && job.urgent) await markUrgent(job.key)
+    },
     /** Makes a running job wait again. If its key has a waiting job, the one that is due first stays. */
-    putBack: (stored: StoredJob, dueAt: number) => merge(stored, dueAt, false),
+    putBack: (job: Job, dueAt: number, failures: number) => merge(job, dueAt, failures, false),
+    markUrgent,
     /** Removes the key's waiting job, unless it is due. */
     dropLater: (key: string) => rows(DROP_LATER, [key]),
-    jobsOf: async (key: string): Promise<Job[]> => (await rows(JOBS_OF, [key])).map((row) => row.data.job),
+    jobsOf: async (key: string): Promise<Job[]> => (await rows(JOBS_OF, [key])).map(jobOf),
     countDue: async (): Promise<number> => (await rows(COUNT_DUE))[0].due,
   }
 }

@@ -1,10 +1,18 @@
 import { once } from 'node:events'
 import { LRUCache } from 'lru-cache'
-import type { Job as BossJob, PgBoss } from 'pg-boss'
+import type { JobWithMetadata, PgBoss } from 'pg-boss'
 import { databaseFault } from './postgres-queue-faults.ts'
-import { jobTable, type PostgresJobTable, QUEUE, type StoredJob, startBoss } from './postgres-queue-table.ts'
-import type { Job, JobHandler, Queue } from './queue.ts'
-import { cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
+import {
+  jobOf,
+  jobTable,
+  MIN_URGENT_PRIORITY,
+  type PostgresJobTable,
+  QUEUE,
+  type StoredJob,
+  startBoss,
+} from './postgres-queue-table.ts'
+import { type Job, type JobHandler, type Queue, URGENT_PLACES } from './queue.ts'
+import { askedByNow, cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
 
 /** How often one idle worker looks for jobs that this process has no timer for, such as another replica's. */
 const TICK_MS = 1000
@@ -13,7 +21,7 @@ const TIMER_SLACK_MS = 2
 const CLOSE_LIMIT_MS = 3000
 const REPEAT_ERROR_AFTER_MS = 60_000
 // Workers are woken one at a time instead of polling.
-const WORK_OPTIONS = { pollingIntervalSeconds: 3600, heartbeatRefreshSeconds: 10 }
+const WORK_OPTIONS = { pollingIntervalSeconds: 3600, heartbeatRefreshSeconds: 10, includeMetadata: true } as const
 
 /** The queue that replicas share. `onError` hears of trouble in the background, each kind once a minute. */
 export async function openPostgresQueue(url: string, onError: (error: Error) => void): Promise<Queue> {
@@ -32,6 +40,8 @@ class PostgresQueue implements Queue {
   readonly #table: PostgresJobTable
   /** Workers with no job, the one woken longest ago first. */
   readonly #idle = new Set<string>()
+  /** The same, of the workers that take only urgent jobs. */
+  readonly #idleForUrgent = new Set<string>()
   readonly #runs = new Set<AbortController>()
   #tick: NodeJS.Timeout | undefined
   #closed = false
@@ -50,7 +60,13 @@ class PostgresQueue implements Queue {
 
   async schedule(job: Job, dueAt: number): Promise<void> {
     const delayMs = dueAt - Date.now()
-    if (await this.#ask(() => this.#table.schedule(job, dueAt))) this.#wakeIn(delayMs)
+    await this.#ask(() => this.#table.schedule(job, dueAt))
+    this.#wakeIn(delayMs)
+  }
+
+  async markUrgent(key: string): Promise<void> {
+    await this.#ask(() => this.#table.markUrgent(key))
+    this.#wakeOne()
   }
 
   jobsOf(key: string): Promise<Job[]> {
@@ -58,11 +74,14 @@ class PostgresQueue implements Queue {
   }
 
   async work(concurrency: number, handler: JobHandler): Promise<void> {
-    for (let count = 0; count < concurrency; count++) {
-      const worker: string = await this.#boss.work<StoredJob>(QUEUE, WORK_OPTIONS, async (jobs) => {
-        for (const job of jobs) await this.#occupy(worker, () => this.#run(job, handler))
+    for (let count = 0; count < concurrency + URGENT_PLACES; count++) {
+      const onlyUrgent = count >= concurrency
+      const idle = onlyUrgent ? this.#idleForUrgent : this.#idle
+      const options = { ...WORK_OPTIONS, ...(onlyUrgent && { minPriority: MIN_URGENT_PRIORITY }) }
+      const worker: string = await this.#boss.work(QUEUE, options, async (jobs: JobWithMetadata<StoredJob>[]) => {
+        for (const job of jobs) await this.#occupy(worker, idle, () => this.#run(job, handler))
       })
-      this.#idle.add(worker)
+      idle.add(worker)
     }
     this.#tick = setInterval(() => this.#wakeOne(), TICK_MS)
   }
@@ -81,32 +100,34 @@ class PostgresQueue implements Queue {
     return query().catch((error) => Promise.reject(databaseFault(error)))
   }
 
-  async #occupy(worker: string, run: () => Promise<void>): Promise<void> {
-    this.#idle.delete(worker)
+  async #occupy(worker: string, idle: Set<string>, run: () => Promise<void>): Promise<void> {
+    idle.delete(worker)
     // Where there was one due job, there may be more.
     this.#wakeOne()
     try {
       await run()
     } finally {
-      this.#idle.add(worker)
+      idle.add(worker)
       this.#boss.notifyWorker(worker)
     }
   }
 
   /** A throw from here leaves the job to pg-boss, which runs it again. */
-  async #run({ data, retryCount, signal: claim }: BossJob<StoredJob>, handler: JobHandler): Promise<void> {
+  async #run(row: JobWithMetadata<StoredJob>, handler: JobHandler): Promise<void> {
+    const { data, retryCount, signal: claim } = row
+    const job = askedByNow(jobOf(row))
     // As with `putBack`, a job that pg-boss brought back replaces one that is due later.
-    if (retryCount > 0) await this.#table.dropLater(data.job.key)
+    if (retryCount > 0) await this.#table.dropLater(job.key)
     const halt = new AbortController()
     const signal = AbortSignal.any([claim, halt.signal])
     this.#runs.add(halt)
     try {
-      await Promise.race([once(halt.signal, 'abort'), handler(data.job, signal)])
+      await Promise.race([once(halt.signal, 'abort'), handler(job, signal)])
       signal.throwIfAborted()
     } catch {
       signal.throwIfAborted()
       const delayMs = retryDelayMs(data.failures)
-      await this.#table.putBack({ ...data, failures: data.failures + 1 }, Date.now() + delayMs)
+      await this.#table.putBack(job, Date.now() + delayMs, data.failures + 1)
       this.#wakeIn(delayMs)
     } finally {
       this.#runs.delete(halt)
@@ -114,10 +135,11 @@ class PostgresQueue implements Queue {
   }
 
   #wakeOne(): void {
-    const [worker] = this.#idle
+    const idle = this.#idle.size > 0 ? this.#idle : this.#idleForUrgent
+    const [worker] = idle
     if (!worker) return
-    this.#idle.delete(worker)
-    this.#idle.add(worker)
+    idle.delete(worker)
+    idle.add(worker)
     this.#boss.notifyWorker(worker)
   }
 

@@ -1,7 +1,7 @@
 import { Fault, messageOf } from '../lib/errors.ts'
-import type { Job, JobHandler, Queue } from './queue.ts'
-import { cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
-import { type JobRow, type JobTable, openJobTable } from './sqlite-queue-table.ts'
+import { type Job, type JobHandler, type Queue, URGENT_PLACES } from './queue.ts'
+import { askedByNow, cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
+import { type JobRow, type JobTable, jobOf, openJobTable } from './sqlite-queue-table.ts'
 
 // Timers ignore changes of the clock, so a long wait is worked out anew now and then.
 const LONGEST_SLEEP_MS = 60_000
@@ -27,11 +27,13 @@ class SqliteQueue implements Queue {
   #worker: { concurrency: number; handler: JobHandler } | undefined
   #turn: NodeJS.Immediate | undefined
   #timer: NodeJS.Timeout | undefined
+  #lastCommitAt = Date.now()
   #closed = false
 
   constructor(table: JobTable) {
     this.#table = table
     table.transaction(() => {
+      table.rewind(Date.now())
       for (const row of table.running()) table.putBack({ ...row, dueAt: Date.now() })
     })
   }
@@ -45,6 +47,10 @@ class SqliteQueue implements Queue {
   schedule(job: Job, dueAt: number): Promise<void> {
     // A power cut that loses this brings back the running job that asked for it.
     return this.#write(() => this.#table.schedule(job, dueAt), false)
+  }
+
+  markUrgent(key: string): Promise<void> {
+    return this.#write(() => this.#table.markUrgent(key), false)
   }
 
   jobsOf(key: string): Promise<Job[]> {
@@ -91,10 +97,12 @@ class SqliteQueue implements Queue {
     const synced = writes.some((write) => write.synced)
     try {
       const starts = this.#table.transaction(() => {
+        if (Date.now() < this.#lastCommitAt) this.#table.rewind(Date.now())
         for (const write of writes) write.apply()
         for (const record of this.#outcomes) record()
         return this.#claim()
       }, synced)
+      this.#lastCommitAt = Date.now()
       this.#outcomes = []
       for (const write of writes) write.resolve()
       for (const start of starts) start()
@@ -109,8 +117,8 @@ class SqliteQueue implements Queue {
   #claim(): (() => void)[] {
     const starts: (() => void)[] = []
     const worker = this.#worker
-    while (worker && this.#runs.size + starts.length < worker.concurrency) {
-      const row = this.#table.next()
+    while (worker) {
+      const row = this.#nextToStart(worker.concurrency - this.#runs.size - starts.length)
       if (!row) break
       if (row.dueAt > Date.now()) {
         this.#wakeIn(row.dueAt - Date.now())
@@ -122,13 +130,21 @@ class SqliteQueue implements Queue {
     return starts
   }
 
+  /** The job to start next, which may not be due yet. `freePlaces` is negative while urgent jobs use their own. */
+  #nextToStart(freePlaces: number): JobRow | undefined {
+    if (freePlaces + URGENT_PLACES <= 0) return undefined
+    const urgent = this.#table.nextUrgent()
+    if (freePlaces <= 0 || (urgent && urgent.dueAt <= Date.now())) return urgent
+    return this.#table.next()
+  }
+
   #wakeIn(delayMs: number): void {
     clearTimeout(this.#timer)
     this.#timer = setTimeout(() => this.#commit(), Math.min(delayMs, LONGEST_SLEEP_MS))
   }
 
   #start(row: JobRow, handler: JobHandler): void {
-    const { key, cause, askedAt, failures } = row
+    const { failures } = row
     const controller = new AbortController()
     const end = (outcome: () => void) => {
       this.#runs.delete(controller)
@@ -139,7 +155,7 @@ class SqliteQueue implements Queue {
     const retry = () =>
       this.#table.putBack({ ...row, failures: failures + 1, dueAt: Date.now() + retryDelayMs(failures) })
     const run = Promise.resolve()
-      .then(() => handler({ key, cause, askedAt }, controller.signal))
+      .then(() => handler(askedByNow(jobOf(row)), controller.signal))
       .then(
         () => end(remove),
         () => end(retry),

@@ -5,7 +5,7 @@ import { Fault, UsageError } from '../../src/lib/errors.ts'
 import { openPostgresQueue } from '../../src/store/postgres-queue.ts'
 import { freePort } from '../support/free-port.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
-import { drained, heldRuns, job, until } from './queue-rig.ts'
+import { drained, heldRuns, job, until, urgent } from './queue-rig.ts'
 
 const failureOf = (url) => openPostgresQueue(url, () => {}).catch((error) => error)
 
@@ -52,6 +52,25 @@ describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
     finish()
     await queue.stop(1000)
     expect(await query(url, 'SELECT state FROM issue_triage_queue.job')).toEqual([{ state: 'active' }])
+  })
+
+  test('the rows of release 0.1 keep their order, and can become urgent', async (context) => {
+    const url = await postgres.freshDatabase()
+    const queue = await open(context, url)
+    for (const [key, priority] of Object.entries({ newer: 94_000_000, older: 94_000_060, answer: 93_000_000 })) {
+      const data = JSON.stringify({ job: job(key), failures: 0 })
+      await query(
+        url,
+        `INSERT INTO issue_triage_queue.job (name, policy, singleton_key, priority, data)
+         VALUES ('triage', 'stately', '${key}', ${priority}, '${data}')`,
+      )
+    }
+    await queue.markUrgent('answer')
+    const order = []
+    await queue.work(1, async (started) => void order.push(started))
+    await until(() => order.length === 3)
+    expect(order.filter((started) => !started.urgent)).toEqual([job('older'), job('newer')])
+    expect(order).toContainEqual(urgent('answer'))
   })
 
   test('a wrong user, database or grant gets its own remedy', async () => {

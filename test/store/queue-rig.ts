@@ -6,6 +6,7 @@ import { vi } from 'vitest'
 
 export const HOUR = 3_600_000
 export const job = (key, askedAt = 1, cause = 'webhook') => ({ key, cause, askedAt })
+export const urgent = (...args) => ({ ...job(...args), urgent: true })
 export const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 10 })
 export const drained = (queue, ...keys) =>
   until(async () => (await Promise.all(keys.map((key) => queue.jobsOf(key)))).flat().length === 0)

@@ -1,7 +1,9 @@
-import { statSync, writeFileSync } from 'node:fs'
+import { cpSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import Database from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { UsageError } from '../../src/lib/errors.ts'
+import { packageFile } from '../../src/lib/files.ts'
 import { openSqliteQueue } from '../../src/store/sqlite-queue.ts'
 import { HOUR, job, startHolder, tempFolder } from './queue-rig.ts'
 
@@ -15,6 +17,19 @@ test('a second process on the same dataDir is refused, also before anything is w
   const idle = openSqliteQueue(folder)
   expect(() => openSqliteQueue(folder)).toThrow(/in use by another/)
   await idle.stop(0)
+})
+
+test('the waiting job of release 0.1 is kept, and can become urgent', async () => {
+  const folder = tempFolder(onTestFinished)
+  cpSync(packageFile('test/fixtures/v1/data'), folder, { recursive: true })
+  const old = new Database(join(folder, 'queue.db'))
+  const stored = old.prepare('SELECT key, cause, askedAt FROM job').get()
+  old.close()
+  const queue = openSqliteQueue(folder)
+  expect(await queue.jobsOf(stored.key)).toEqual([stored])
+  await queue.markUrgent(stored.key)
+  expect(await queue.jobsOf(stored.key)).toEqual([{ ...stored, urgent: true }])
+  await queue.stop(0)
 })
 
 test('a missing dataDir is made, for its owner alone', async () => {

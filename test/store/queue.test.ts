@@ -6,7 +6,7 @@ import { Fault, UsageError } from '../../src/lib/errors.ts'
 import { openPostgresQueue } from '../../src/store/postgres-queue.ts'
 import { openSqliteQueue } from '../../src/store/sqlite-queue.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
-import { drained, HOUR, heldRuns, job, startHolder, tempFolder, until } from './queue-rig.ts'
+import { drained, HOUR, heldRuns, job, startHolder, tempFolder, until, urgent } from './queue-rig.ts'
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>
 beforeAll(async () => {
@@ -122,6 +122,38 @@ for (const store of STORES) {
       await queue.work(1, async ({ key }) => void order.push(key))
       await until(async () => order.length === 3 && (await queue.backlog()) === 0)
       expect(order).toEqual(['first', 'second', 'pulled forward'])
+    })
+
+    test('due urgent jobs start first, and a job that is queued again stays urgent', async (context) => {
+      const { queue, handler, runs, nth } = await open(context)
+      await queue.schedule(job('oldest'), Date.now() - HOUR)
+      await queue.schedule(urgent('not due'), Date.now() + HOUR)
+      await queue.schedule(urgent('timer'), Date.now() + HOUR)
+      for (const each of [job('timer'), job('pushed'), urgent('pushed'), job('scheduled'), job('marked')]) {
+        await queue.push(each)
+      }
+      await queue.schedule(urgent('scheduled'), Date.now() + HOUR)
+      await queue.push(urgent('fifth'))
+      for (const key of ['marked', 'marked', 'unknown']) await queue.markUrgent(key)
+      await queue.work(1, handler)
+      await nth(5)
+      const started = runs.map((run) => run.job).sort((a, b) => a.key.localeCompare(b.key))
+      expect(started).toEqual(['fifth', 'marked', 'pushed', 'scheduled', 'timer'].map((key) => urgent(key)))
+      for (const run of runs) run.finish()
+      expect((await nth(6)).job).toEqual(job('oldest'))
+      expect([await queue.jobsOf('not due'), await queue.jobsOf('unknown')]).toEqual([[urgent('not due')], []])
+    })
+
+    test('an urgent job starts while others fill every place, and stays urgent after a throw', async (context) => {
+      const { queue, handler, nth } = await open(context)
+      await queue.work(1, handler)
+      for (const key of ['running', 'waiting', 'answer']) await queue.push(job(key))
+      await nth(1)
+      await queue.markUrgent('answer')
+      const first = await nth(2)
+      await queue.push(job('answer', 2))
+      first.fail(new Error('down'))
+      expect([first.job, (await nth(3)).job]).toEqual([urgent('answer'), urgent('answer', 2)])
     })
 
     test('as many jobs run at once as the concurrency allows', async (context) => {
