@@ -1,6 +1,7 @@
 import ms from 'ms'
+import type { SandboxIssue } from './entities.ts'
 import { Refusal } from './tracker-errors.ts'
-import type { SandboxIssue, TrackerState } from './tracker-state.ts'
+import type { TrackerState } from './tracker-state.ts'
 
 type Filter = (issue: SandboxIssue) => boolean
 
@@ -8,6 +9,7 @@ const VALUE = String.raw`-?(?:\{[^}]*\}|[^\s,{}()]+)`
 /** `#Unresolved`, or an attribute with values that are joined by commas or `..`. */
 const TERM = new RegExp(String.raw`#(\w+)|(\w+):\s*(${VALUE}(?:\s*(?:,|\.\.)\s*${VALUE})*)`, 'g')
 const SORT = /sort by:\s*(created|updated)(?:\s+(asc|desc))?/i
+const LOOKS_LIKE = /looks like:\s*\{?([^\s{}()]+)\}?/i
 const UNIT_MS = { h: ms('1h'), d: ms('1d'), w: ms('1w'), M: ms('30d'), y: ms('1y') }
 
 const unknownValue = (value: string) => new Refusal(400, `The value "${value}" is not known`, 'invalid_query')
@@ -18,15 +20,25 @@ const unwrap = (value: string) => value.replace(/^-?\{?|\}$/g, '')
  * parse.
  */
 export function search(state: TrackerState, viewer: string, query: string): SandboxIssue[] {
-  const filters = [...query.replace(SORT, '').matchAll(TERM)].map(([, keyword, attribute = '', text = '']) =>
-    keyword ? byKeyword(keyword) : byAttribute(state, viewer, attribute, text.match(new RegExp(VALUE, 'g')) ?? []),
+  const filters = [...query.replace(SORT, '').replace(LOOKS_LIKE, '').matchAll(TERM)].map(
+    ([, keyword, attribute = '', text = '']) =>
+      keyword ? byKeyword(keyword) : byAttribute(state, viewer, attribute, text.match(new RegExp(VALUE, 'g')) ?? []),
   )
+  const alike = LOOKS_LIKE.exec(query)?.[1]
+  const candidates = alike ? similarTo(state, alike) : [...state.issues.values()]
+  const hits = candidates.filter((issue) => !issue.draft && filters.every((matches) => matches(issue)))
+  if (alike && !SORT.test(query)) return hits
   const [, sortBy = 'updated', direction = 'desc'] = SORT.exec(query.toLowerCase()) ?? []
   const field = sortBy as 'created' | 'updated'
   const sign = direction === 'asc' ? 1 : -1
-  return [...state.issues.values()]
-    .filter((issue) => !issue.draft && filters.every((matches) => matches(issue)))
-    .sort((a, b) => sign * (a[field] - b[field]))
+  return hits.sort((a, b) => sign * (a[field] - b[field]))
+}
+
+/** The issue itself is among them. YouTrack's docs do not say that it is left out, so a client must cope with it. */
+function similarTo(state: TrackerState, key: string): SandboxIssue[] {
+  const issue = state.findIssue(key)
+  if (!issue) throw unknownValue(key)
+  return state.similarTo(issue).flatMap((id) => state.findIssue(id) ?? [])
 }
 
 function byKeyword(keyword: string): Filter {
@@ -47,10 +59,12 @@ function byAttribute(state: TrackerState, viewer: string, attribute: string, val
         const tag = state.tagsSeenBy(viewer).find((known) => known.name.toLowerCase() === name.toLowerCase())
         return tag && ((issue) => issue.tags.includes(tag.name))
       })
+    case 'created':
     case 'updated': {
+      const time = attribute.toLowerCase() as 'created' | 'updated'
       const [from = '*', , to = '*'] = values
       const [earliest, latest] = [parseBound(from, -Infinity), parseBound(to, Infinity)]
-      return (issue) => issue.updated >= earliest && issue.updated <= latest
+      return (issue) => issue[time] >= earliest && issue[time] <= latest
     }
     default:
       return () => false

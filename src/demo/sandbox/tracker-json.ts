@@ -1,27 +1,22 @@
 import mustache from 'mustache'
-import type { Entity } from './fields.ts'
+import { issueFieldJson, projectFieldJson } from './custom-fields.ts'
 import type {
+  SandboxArticle,
   SandboxAttachment,
   SandboxComment,
   SandboxIssue,
   SandboxProject,
   SandboxTag,
-  TrackerState,
-} from './tracker-state.ts'
+} from './entities.ts'
+import type { Entity } from './fields.ts'
+import { LINK_PHRASES, LINKS, type LinkPhrase } from './link-types.ts'
+import type { TrackerState } from './tracker-state.ts'
 
 export const CONTEXT_PATH = '/youtrack'
 
 const ALL_USERS = { $type: 'AllUsersGroup', id: '3-0', name: 'All Users', allUsersGroup: true }
 const STAFF = { $type: 'UserGroup', id: '3-1', name: 'Staff', allUsersGroup: false }
 
-const RELATES = { id: '7-0', name: 'Relates', sourceToTarget: 'relates to', targetToSource: '', directed: false }
-const SUBTASK = {
-  id: '7-3',
-  name: 'Subtask',
-  sourceToTarget: 'parent for',
-  targetToSource: 'subtask of',
-  directed: true,
-}
 const LINK_ID_SUFFIX = { BOTH: '', OUTWARD: 's', INWARD: 't' }
 
 const visibility = (restricted: boolean): Entity =>
@@ -52,11 +47,14 @@ function preview(text: string): string {
 /** Turns the state into YouTrack's entities, as the given account sees them. */
 export function createJson(state: TrackerState, viewer: string) {
   function user(login: string): Entity {
-    state.addUsers(login)
+    const account = state.actions.user(login)
     const name = login.charAt(0).toUpperCase() + login.slice(1)
-    const id = state.userIds.get(login)
-    return { $type: 'User', id, login, name, fullName: name, email: null, guest: login === 'guest', banned: false }
+    return { $type: 'User', ...account, name, fullName: name, email: null }
   }
+
+  const teamOf = ({ team }: SandboxProject) => team ?? [...state.users.keys()]
+  const peopleOf = (source: SandboxProject) => ({ user, team: () => teamOf(source).map(user) })
+  const projectFields = (source: SandboxProject) => source.fields.map((one) => projectFieldJson(one, peopleOf(source)))
 
   const project = (source: SandboxProject): Entity => ({
     $type: 'Project',
@@ -66,6 +64,12 @@ export function createJson(state: TrackerState, viewer: string) {
     description: source.description,
     archived: false,
     leader: () => user(source.lead),
+    team: () => ({
+      $type: 'ProjectTeam',
+      id: `3${source.id}`,
+      name: `${source.key} Team`,
+      usersCount: teamOf(source).length,
+    }),
     plugins: {
       $type: 'ProjectPlugins',
       helpDeskSettings: { $type: 'ProjectHelpDeskSettings', enabled: source.helpdesk },
@@ -107,6 +111,9 @@ export function createJson(state: TrackerState, viewer: string) {
     }
   }
 
+  const reactionsTo = ({ reactions = [] }: SandboxComment): Entity[] =>
+    reactions.map(({ id, reaction, author }) => ({ $type: 'Reaction', id, reaction, author: () => user(author) }))
+
   const comment = (parent: SandboxIssue, source: SandboxComment): Entity => ({
     $type: 'IssueComment',
     id: source.id,
@@ -116,45 +123,61 @@ export function createJson(state: TrackerState, viewer: string) {
     created: source.created,
     updated: source.updated,
     deleted: source.deleted,
-    reactions: [],
+    reactions: () => reactionsTo(source),
     attachments: () =>
       parent.attachments.filter((file) => file.comment === source.id).map((file) => attachment(parent, file)),
     visibility: visibility(source.restricted),
   })
 
-  const assigneeField = (assignee: SandboxIssue['assignee']): Entity =>
-    Array.isArray(assignee)
-      ? { $type: 'MultiUserIssueCustomField', id: '5-1', name: 'Assignee', value: assignee.map(user) }
-      : {
-          $type: 'SingleUserIssueCustomField',
-          id: '5-1',
-          name: 'Assignee',
-          value: assignee === null ? null : user(assignee),
-        }
+  function customFields(source: SandboxIssue): Entity[] {
+    const home = state.actions.project(source.project)
+    return home.fields.flatMap((field) => {
+      const value = state.actions.fieldOf(source, field.name)
+      return value === undefined ? [] : issueFieldJson(field, value, peopleOf(home))
+    })
+  }
 
-  const stateField = (resolved: boolean): Entity => ({
-    $type: 'StateIssueCustomField',
-    id: '5-0',
-    name: 'State',
-    value: {
-      $type: 'StateBundleElement',
-      id: resolved ? '10-1' : '10-0',
-      name: resolved ? 'Fixed' : 'Open',
-      isResolved: resolved,
-    },
-  })
+  function link(source: SandboxIssue, phrase: LinkPhrase): Entity {
+    const { type, direction } = LINKS[phrase]
+    const aggregation = ['Subtask', 'Duplicate'].includes(type.name)
+    const issues = () =>
+      state
+        .linkedIds(source, phrase)
+        .flatMap((id) => state.findIssue(id) ?? [])
+        .map(issue)
+    return {
+      $type: 'IssueLink',
+      id: type.id + LINK_ID_SUFFIX[direction],
+      direction,
+      linkType: { $type: 'IssueLinkType', ...type, directed: direction !== 'BOTH', aggregation },
+      issues,
+    }
+  }
 
-  const link = (type: typeof SUBTASK, direction: keyof typeof LINK_ID_SUFFIX, ids: string[]): Entity => ({
-    $type: 'IssueLink',
-    id: type.id + LINK_ID_SUFFIX[direction],
-    direction,
-    linkType: { $type: 'IssueLinkType', ...type },
-    issues: () => ids.flatMap((id) => state.findIssue(id) ?? []).map(issue),
+  const links = (source: SandboxIssue) => LINK_PHRASES.map((phrase) => link(source, phrase))
+
+  const article = (source: SandboxArticle): Entity => ({
+    $type: 'Article',
+    id: source.id,
+    idReadable: source.key,
+    summary: source.summary,
+    content: source.content || null,
+    updated: source.updated,
+    project: () => project(state.actions.project(source.project)),
+    visibility: visibility(source.restricted),
+    parentArticle: () => source.parent && article(source.parent),
+    attachments: source.attachments.map(({ name, restricted = false, removed = false }, index) => ({
+      $type: 'ArticleAttachment',
+      id: `178-${index}`,
+      name,
+      removed,
+      draft: false,
+      comment: null,
+      visibility: visibility(restricted),
+    })),
   })
 
   function issue(source: SandboxIssue): Entity {
-    const parent = link(SUBTASK, 'INWARD', source.parent === null ? [] : [source.parent])
-    const subtasks = link(SUBTASK, 'OUTWARD', source.subtasks)
     return {
       $type: 'Issue',
       id: source.id,
@@ -167,17 +190,17 @@ export function createJson(state: TrackerState, viewer: string) {
       isDraft: source.draft,
       project: () => project(state.actions.project(source.project)),
       reporter: () => user(source.reporter),
-      customFields: () => [stateField(source.resolved), assigneeField(source.assignee)],
+      customFields: () => customFields(source),
       tags: () => tagsOn(source),
       visibility: visibility(source.restricted),
       attachments: () => source.attachments.map((file) => attachment(source, file)),
       comments: () => source.comments.map((entry) => comment(source, entry)),
       commentsCount: () => source.comments.filter(({ deleted }) => !deleted).length,
-      parent,
-      subtasks,
-      links: [link(RELATES, 'BOTH', []), subtasks, parent],
+      parent: () => link(source, 'subtask of'),
+      subtasks: () => link(source, 'parent for'),
+      links: () => links(source),
     }
   }
 
-  return { user, project, tag, tagsOn, comment, issue }
+  return { user, project, projectFields, tag, tagsOn, comment, reactionsTo, customFields, links, article, issue }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { hasValues, issueFieldType, transitionsFrom } from './custom-fields.ts'
 import type { Entity } from './fields.ts'
 import { search } from './search.ts'
 import { found, Refusal } from './tracker-errors.ts'
@@ -32,6 +33,13 @@ const NewTag = z.object({
     .regex(/^[^,&]+$/),
 })
 const TagReference = z.object({ id: z.string().regex(/^\d+-\d+$/) })
+const FieldChange = z.object({
+  $type: z.string(),
+  name: z.string().optional(),
+  value: z.object({ name: z.string() }).optional(),
+  event: z.object({ id: z.string() }).optional(),
+})
+const IssueChange = z.object({ customFields: z.array(FieldChange) })
 const Paging = z.object({ $top: z.coerce.number().int().optional(), $skip: z.coerce.number().int().min(0).default(0) })
 
 function parse<Value>(schema: z.ZodType<Value>, input: unknown): Value {
@@ -70,6 +78,23 @@ function addComment(context: RouteContext) {
   return json.comment(issue, state.actions.comment(issue, login, text, { restricted }))
 }
 
+/** Sets a state or enum field, which is found by its id or its exact name. A state machine takes only an event. */
+function changeField(context: RouteContext, idOrName: string | undefined, change: z.output<typeof FieldChange>): void {
+  const { actions } = context.state
+  const issue = issueIn(context)
+  const field = actions.project(issue.project).fields.find(({ id, name }) => idOrName === id || idOrName === name)
+  // So YouTrack answers to a name in another letter case or language too.
+  if (!field) throw new Refusal(500, `There is no field ${idOrName}`, 'server_error')
+  const current = actions.fieldOf(issue, field.name) ?? null
+  const value = field.transitions
+    ? transitionsFrom(field, current).find(([event]) => event === change.event?.id)?.[1]
+    : field.values.find((name) => name === change.value?.name)
+  if (!hasValues(field) || change.$type !== issueFieldType(field, current) || value === undefined) {
+    throw new Refusal(400, `${field.name} cannot take this value`, 'bad_request')
+  }
+  actions.setField(issue, field.name, value, { by: context.login })
+}
+
 function visibleTag({ state, login }: RouteContext, id: string) {
   const tag = state.tagsSeenBy(login).find((known) => known.id === id)
   return found(tag, id)
@@ -80,23 +105,40 @@ export const ROUTES: Record<`${'GET' | 'POST' | 'DELETE'} /${string}`, Route> = 
   'GET /users/me': ({ json, login }) => ({ ...json.user(login), $type: 'Me' }),
 
   'GET /users': ({ state, json, query }) => {
-    const logins = [...state.userIds.keys()].filter((login) => contains(login, query.query))
+    const logins = [...state.users.keys()].filter((login) => contains(login, query.query))
     return page(logins, query).map(json.user)
   },
 
-  'GET /users/:id': ({ state, json, params }) => {
-    const account = [...state.userIds].find((loginAndId) => loginAndId.includes(params.id))
-    return json.user(found(account, params.id)[0])
-  },
+  'GET /users/:id': ({ state, json, params }) => json.user(found(state.findUser(params.id), params.id).login),
 
   'GET /admin/projects': ({ state, json, query }) => page([...state.projects.values()], query).map(json.project),
 
   'GET /admin/projects/:id': ({ state, json, params }) => json.project(found(state.findProject(params.id), params.id)),
 
+  'GET /admin/projects/:id/customFields': ({ state, json, params, query }) =>
+    page(json.projectFields(found(state.findProject(params.id), params.id)), query),
+
+  'GET /articles/:id': ({ state, json, params }) => json.article(found(state.findArticle(params.id), params.id)),
+
   'GET /issues': ({ state, json, login, query }) =>
     page(search(state, login, query.query ?? ''), query, DEFAULT_SEARCH_ROWS).map(json.issue),
 
   'GET /issues/:id': (context) => context.json.issue(issueIn(context)),
+
+  'POST /issues/:id': (context) => {
+    for (const change of parse(IssueChange, context.body).customFields) changeField(context, change.name, change)
+    return context.json.issue(issueIn(context))
+  },
+
+  'GET /issues/:id/customFields': (context) => page(context.json.customFields(issueIn(context)), context.query),
+
+  'POST /issues/:id/customFields/:childId': (context) => {
+    const { childId } = context.params
+    changeField(context, childId, parse(FieldChange, context.body))
+    return context.json.customFields(issueIn(context)).find(({ id }) => id === childId)
+  },
+
+  'GET /issues/:id/links': (context) => page(context.json.links(issueIn(context)), context.query),
 
   'GET /issues/:id/comments': (context) => {
     const issue = issueIn(context)
@@ -109,6 +151,9 @@ export const ROUTES: Record<`${'GET' | 'POST' | 'DELETE'} /${string}`, Route> = 
     const { issue, comment } = commentIn(context)
     return context.json.comment(issue, comment)
   },
+
+  'GET /issues/:id/comments/:childId/reactions': (context) =>
+    page(context.json.reactionsTo(commentIn(context).comment), context.query),
 
   'POST /issues/:id/comments/:childId': (context) => {
     // YouTrack drops a trailing slash, so an edit with an empty id makes a new comment.

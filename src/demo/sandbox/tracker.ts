@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import type { FastifyReply, FastifyRequest } from 'fastify'
+import type { SandboxIssue } from './entities.ts'
 import { parseFields, select } from './fields.ts'
 import { type Answer, createServer, delay, deliver, listen, type Outcome } from './http.ts'
 import { found, Refusal } from './tracker-errors.ts'
 import { CONTEXT_PATH, createJson } from './tracker-json.ts'
 import { type Query, ROUTES, type Route, type RouteContext } from './tracker-routes.ts'
-import { BOT, createState, type SandboxIssue, type TrackerState } from './tracker-state.ts'
+import { BOT, createState, type TrackerState } from './tracker-state.ts'
 
-export type { SandboxAttachment, SandboxComment, SandboxIssue } from './tracker-state.ts'
+export type { SandboxAttachment, SandboxComment, SandboxIssue } from './entities.ts'
 
 export interface TrackerRequest {
   method: string
@@ -32,7 +33,8 @@ const WEB_PAGE: Answer = { status: 200, body: '<!doctype html><title>YouTrack</t
 export async function startTracker({ latencyMs = 0, token = 'perm-sandbox-tracker-token' } = {}) {
   const server = createServer()
   const state = createState((issue, byLogin): void => tracker.onChange?.(issue, byLogin))
-  const loginsByToken = new Map<string, string>()
+  const botId = state.actions.user(BOT).id
+  const userIdsByToken = new Map<string, string>()
 
   const tracker = {
     url: '',
@@ -47,8 +49,7 @@ export async function startTracker({ latencyMs = 0, token = 'perm-sandbox-tracke
     ...state.actions,
     tokenFor(login: string): string {
       const issued = `perm-${randomUUID()}`
-      state.addUsers(login)
-      loginsByToken.set(issued, login)
+      userIdsByToken.set(issued, state.actions.user(login).id)
       return issued
     },
     close: (): Promise<void> => server.close(),
@@ -58,9 +59,10 @@ export async function startTracker({ latencyMs = 0, token = 'perm-sandbox-tracke
     // Without a token a call runs as guest, who may see nothing here.
     if (!headers.authorization && routeOptions.url === `${API}/users/me`) return 'guest'
     const given = headers.authorization?.match(/^Bearer (.+)$/)?.[1] ?? ''
-    const login = given === tracker.token ? BOT : loginsByToken.get(given)
-    if (!login) throw new Refusal(401, 'The token is not valid')
-    return login
+    const userId = given === tracker.token ? botId : userIdsByToken.get(given)
+    const account = userId && state.findUser(userId)
+    if (!account) throw new Refusal(401, 'The token is not valid')
+    return account.login
   }
 
   function callRoute(route: Route, request: Incoming): Answer {

@@ -36,6 +36,8 @@ export function createCheck({ paths, components: { schemas } }) {
 
   function check(value, schema, at) {
     if (schema.$ref) return checkEntity(value, nameIn(schema), at)
+    // The file's word for a value of any type, such as that of a simple field.
+    if (schema.type === 'object') return value.$type ? checkEntity(value, value.$type, at) : []
     if (schema.items && Array.isArray(value)) return value.flatMap((item) => check(item, schema.items, `${at}[]`))
     const fits = schema.enum ? schema.enum.includes(value) : PRIMITIVES[schema.type]?.(value)
     return fits ? [] : [`${at}: ${JSON.stringify(value)} is no ${schema.enum ?? schema.type}`]

@@ -21,7 +21,17 @@ function seed(actions) {
   const file = actions.attach(issue, 'rows.csv', 'text/csv', 'a,b', { comment })
   actions.attach(issue, 'dump', null, '')
   issue.tags.push('triage: waiting')
-  return { issue, comment, file }
+  actions.react(comment, 'ann', 'two')
+  actions.link(issue, 'depends on', parent)
+  actions.setField(issue, 'Stage', 'New', {
+    type: 'state',
+    transitions: { New: { start: 'Begun' } },
+    values: ['Begun'],
+  })
+  const values = { Priority: 'Major', Notes: 'A text', Points: 3, Share: 0.5, Platforms: ['Web', 'iOS'] }
+  for (const [name, value] of Object.entries(values)) actions.setField(issue, name, value)
+  const article = actions.article({ parent: actions.article({ restricted: true }), attachments: [{ name: 'a.pdf' }] })
+  return { issue, comment, file, article }
 }
 
 let tracker = null
@@ -60,19 +70,28 @@ if (existsSync(OPENAPI)) {
     const departures = createCheck(JSON.parse(readFileSync(OPENAPI, 'utf8')))
     const state = createState(() => {})
     const json = createJson(state, BOT)
-    const { issue, comment } = seed(state.actions)
+    const { issue, comment, article } = seed(state.actions)
     const samples = [json.issue(issue), json.comment(issue, comment), json.user(BOT), json.tag(state.tags[0])]
-    const fields = fieldsOf([...samples, json.project(state.findProject('OPS'))], 3)
+    const project = state.findProject('DEMO')
+    samples.push(json.project(project), json.article(article), ...json.projectFields(project))
+    samples.push(...json.customFields(issue), ...json.links(issue), ...json.reactionsTo(comment))
+    const fields = fieldsOf(samples, 3)
+    const changes = {
+      '/issues/:id': { customFields: [{ $type: 'StateIssueCustomField', name: 'State', value: { name: 'Done' } }] },
+      '/issues/:id/customFields/:childId': { $type: 'StateMachineIssueCustomField', event: { id: 'start' } },
+    }
 
     test.each(Object.keys(ROUTES))('%s conforms, with every field asked for', async (signature) => {
       const [method, route] = signature.split(' ')
       const path = route
         .replace('users/:id', 'users/ann')
         .replace('projects/:id', 'projects/OPS')
+        .replace('articles/:id', 'articles/DEMO-A-2')
+        .replace('customFields/:childId', `customFields/${tracker.field('DEMO', 'Stage').id}`)
         .replace('issues/:id', `issues/${seeded.issue.key}`)
         .replace('comments/:childId', `comments/${seeded.comment.id}`)
         .replace('tags/:childId', `tags/${tracker.tags[0].id}`)
-      const change = route.includes('comments') ? { text: 'All' } : { id: tracker.tags[1].id, name: 'mine' }
+      const change = changes[route] ?? { text: 'All', id: tracker.tags[1].id, name: 'mine' }
       const { status, body } = await call(method, `${path}?fields=${fields}`, method === 'POST' ? change : undefined)
       expect(status).toBe(200)
       expect(body).not.toEqual([])
@@ -99,7 +118,7 @@ describe("YouTrack's habits", () => {
   test('custom fields, their values, links and link types have ids', async () => {
     const { customFields, links } = await get('/issues/DEMO-2?fields=customFields(id,value(id)),links(id,linkType(id))')
     const entities = [
-      ...customFields.flatMap((field) => [field, field.value]),
+      ...customFields.slice(0, 3).flatMap((field) => [field, field.value]),
       ...links.flatMap((link) => [link, link.linkType]),
     ]
     for (const { id } of entities) expect(id).toMatch(/^\d+-\d+[st]?$/)
@@ -154,6 +173,9 @@ describe("YouTrack's habits", () => {
     ['updated: * .. {minus 48h}', ['DEMO-3']],
     ['updated: * .. {minus 1M}', ['DEMO-3']],
     ['updated: * .. {minus 1M 2w}', []],
+    ['created: * .. {minus 1w}', ['DEMO-3']],
+    ['tag: {triage: waiting}', ['DEMO-2']],
+    ['looks like: DEMO-9', 'invalid_query'],
     ['colour: red', []],
     ['(((( sort by: created desc', ['OPS-1', 'DEMO-2', 'DEMO-1', 'DEMO-3']],
     ['project: NONE', 'invalid_query'],
@@ -162,6 +184,59 @@ describe("YouTrack's habits", () => {
     tracker.createIssue({ summary: 'Old', created: Date.now() - 35 * DAY_MS })
     const hits = await get(`/issues?fields=idReadable&query=${encodeURIComponent(query)}`)
     expect(hits.error ?? hits.map(({ idReadable }) => idReadable)).toEqual(expected)
+  })
+
+  test('`looks like:` ranks a shared summary first, follows edits, and heeds the other terms', async () => {
+    const create = (summary, description, project) => tracker.createIssue({ summary, description, project })
+    const asked = create('Invoice totals are rounded', 'Cents go missing')
+    const inText = create('Wrong sums', 'The invoice has rounded totals')
+    const inSummary = create('Rounded invoice totals', 'Seen on Monday')
+    create('Rounded invoice totals', null, 'OPS')
+    const alike = async () =>
+      (await get(`/issues?fields=id&query=project: DEMO looks like: ${asked.key}`)).map(({ id }) => id)
+    expect(await alike()).toEqual([asked.id, inSummary.id, inText.id])
+    tracker.edit(inSummary, { summary: 'Slow login' })
+    expect(await alike()).toEqual([asked.id, inText.id])
+  })
+
+  test('a link shows on both issues, each in its own direction, until it is removed', async () => {
+    const other = tracker.createIssue({ summary: 'Again' })
+    const linksOf = async ({ key }) =>
+      (await get(`/issues/${key}/links?fields=direction,linkType(name),issues(idReadable)`)).flatMap((link) =>
+        link.issues.map(({ idReadable }) => `${link.direction} ${link.linkType.name} ${idReadable}`),
+      )
+    const phrases = ['relates to', 'duplicates', 'subtask of']
+    for (const phrase of phrases) tracker.link(other, phrase, seeded.issue)
+    expect(await linksOf(other)).toEqual(['BOTH Relates DEMO-2', 'INWARD Duplicate DEMO-2', 'INWARD Subtask DEMO-2'])
+    expect(await linksOf(seeded.issue)).toEqual(
+      expect.arrayContaining(['BOTH Relates DEMO-3', 'OUTWARD Duplicate DEMO-3', 'OUTWARD Subtask DEMO-3']),
+    )
+    for (const phrase of phrases) tracker.unlink(other, phrase, seeded.issue)
+    expect(await linksOf(other)).toEqual([])
+  })
+
+  test('a field is set by its exact name and type, and a state machine only by an event', async () => {
+    const set = async (name, $type, value) =>
+      (await call('POST', '/issues/DEMO-2', { customFields: [{ name, $type, value: { name: value } }] })).status
+    expect(await set('state', 'StateIssueCustomField', 'Done')).toBe(500)
+    expect(await set('State', undefined, 'Done')).toBe(400)
+    expect(await set('State', 'StateIssueCustomField', 'Gone')).toBe(400)
+    expect(await set('Stage', 'StateMachineIssueCustomField', 'Begun')).toBe(400)
+    expect(await set('State', 'StateIssueCustomField', 'Done')).toBe(200)
+    expect(seeded.issue.resolved).toBe(true)
+  })
+
+  test('a renamed user keeps their id, token and comments, and a reaction is no change to the issue', async () => {
+    const { id } = await get('/users/me')
+    const { updated } = seeded.issue
+    tracker.react(seeded.comment, BOT, 'one')
+    tracker.renameUser(BOT, 'robot')
+    tracker.user('robot', { banned: true })
+    expect(await get('/users/me?fields=id,login,banned')).toMatchObject({ id, login: 'robot', banned: true })
+    expect((await call('GET', `/users/${BOT}`)).status).toBe(404)
+    const [comment] = await get('/issues/DEMO-2/comments?fields=author(id),reactions(reaction,author(id))')
+    expect(comment).toMatchObject({ author: { id }, reactions: [{ reaction: 'two' }, { author: { id } }] })
+    expect(seeded.issue.updated).toBe(updated)
   })
 
   test('a file opens by its signature alone', async () => {
