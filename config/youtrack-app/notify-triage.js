@@ -9,6 +9,15 @@ const REMEDIES = {
   401: "Set the app's Webhook token to the service's WEBHOOK_TOKEN.",
   404: "Check the app's Service URL; the app adds /triage to it.",
 }
+const STOCK_LINKS = [
+  'subtask of',
+  'parent for',
+  'depends on',
+  'is required for',
+  'duplicates',
+  'is duplicated by',
+  'relates to',
+]
 
 const warn = (text) => console.warn(`issue-triage: ${text}`)
 
@@ -24,35 +33,42 @@ const safely = (step) => (ctx) => {
 
 const setting = (ctx, name) => (ctx.settings[name] || '').trim()
 const gainsOrLoses = (set) => set.added.isNotEmpty() || set.removed.isNotEmpty()
+/** YouTrack's sets have `find`, but no `some`. */
+const someOf = (set, matches) => Boolean(set.find(matches))
 
 function isByBot(ctx) {
   const bot = setting(ctx, 'botLogin').replace(/^@/, '')
   return ctx.currentUser?.login.toLowerCase() === bot.toLowerCase()
 }
 
-/** The field is not among the rule's requirements, which would shut out a project that lacks it. */
-function changesAssignee(ctx) {
-  const field = ctx.issue.project.findFieldByName(setting(ctx, 'assigneeField') || 'Assignee')
-  return Boolean(field) && ctx.issue.fields.isChanged(field.name)
+/**
+ * Any field counts, since only the service knows which ones its config names. None is among the rule's requirements,
+ * which would shut out a project that lacks it.
+ */
+const changesField = ({ issue }) => someOf(issue.project.fields, (field) => issue.fields.isChanged(field.name))
+
+/** The documentation does not promise that the link types can be listed, so the stock ones are named as well. */
+function changesLinks({ issue }) {
+  const names = STOCK_LINKS.concat(Object.keys(issue.links))
+  return names.some((name) => issue.links[name]?.added && gainsOrLoses(issue.links[name]))
 }
 
-function changesParent({ issue }) {
-  const parents = issue.links['subtask of']
-  return Boolean(parents) && gainsOrLoses(parents)
-}
+/** Once a text is restricted, the service takes it out of its own comments. */
+const changesVisibility = (entity) => gainsOrLoses(entity.permittedGroups) || gainsOrLoses(entity.permittedUsers)
 
-/** A deleted comment that can still be restored is not in `comments.removed`: only its flag changes. */
-const deletesOrRestoresComment = ({ issue }) => Boolean(issue.comments.find((comment) => comment.isChanged('deleted')))
-
-/** Each is tried by itself, so one that fails hides no other. The one that reads every comment comes last. */
+/** Each is tried by itself, so one that fails hides no other. Those that read every comment come last. */
 const CHANGES_THAT_MATTER = [
   ({ issue }) => issue.becomesReported || issue.becomesResolved || issue.becomesUnresolved,
   ({ issue }) => ['summary', 'description', 'project'].some((name) => issue.isChanged(name)),
   ({ issue }) => gainsOrLoses(issue.comments) || issue.editedComments.isNotEmpty(),
   ({ issue }) => gainsOrLoses(issue.attachments),
-  changesAssignee,
-  changesParent,
-  deletesOrRestoresComment,
+  changesField,
+  changesLinks,
+  ({ issue }) => changesVisibility(issue),
+  ({ issue }) => someOf(issue.attachments, changesVisibility),
+  ({ issue }) => someOf(issue.comments, changesVisibility),
+  // A deleted comment that can still be restored is not in `comments.removed`: only its flag changes.
+  ({ issue }) => someOf(issue.comments, (comment) => comment.isChanged('deleted')),
 ].map(safely)
 
 const matters = (ctx) => ctx.issue.isReported && !isByBot(ctx) && CHANGES_THAT_MATTER.some((isMade) => isMade(ctx))

@@ -10,6 +10,10 @@ const MATTER = [
   'description',
   'project',
   'fields.Assignee',
+  'fields.Исполнитель',
+  'fields.State',
+  'fields.Type',
+  'fields.Acceptance criteria',
   'comments.added',
   'comments.removed',
   'editedComments',
@@ -18,8 +22,17 @@ const MATTER = [
   'attachments.removed',
   'subtask of.added',
   'subtask of.removed',
+  'depends on.added',
+  'is required for.removed',
+  'duplicates.added',
+  'relates to.added',
+  'is tested by.added',
+  'permittedGroups.added',
+  'permittedUsers.removed',
+  'comment.permittedUsers.added',
+  'attachment.permittedGroups.added',
 ]
-const OTHERS = ['fields.State', 'tags.added', 'tags.removed', 'relates to.added', 'votes', 'comment.isPinned']
+const OTHERS = ['tags.added', 'tags.removed', 'votes', 'comment.isPinned']
 
 const SILENT = { requests: [], log: [] }
 const SENT = { requests: [expect.anything()], log: [] }
@@ -57,13 +70,11 @@ describe('what fires the rule', () => {
     expect(byBot(undefined)).toEqual(SENT)
   })
 
-  test('the assignee field may have another name', () => {
-    const options = { fields: ['Исполнитель', 'Assignee'], settings: { assigneeField: 'Исполнитель' } }
-    expect(save(['fields.Исполнитель'], options)).toEqual(SENT)
-    expect(save(['fields.Assignee'], options)).toEqual(SILENT)
+  test('the stock links count even where the link types cannot be listed', () => {
+    expect(save(['depends on.removed'], { listsLinks: false })).toEqual(SENT)
   })
 
-  test('a project needs no assignee field and no subtask link', () => {
+  test('a project needs no particular field or link type', () => {
     expect(save(['tags.added'], { fields: [], links: [] })).toEqual(SILENT)
     expect(save(['comment.deleted'], { fields: [], links: [] })).toEqual(SENT)
   })

@@ -10,6 +10,8 @@ const DECLARED_SETTINGS = Object.keys(JSON.parse(appFile('settings.json')).prope
 const SECRET = { toString: () => '<***>' }
 export const TOKEN = 'the-webhook-token'
 const SETTINGS = { serviceUrl: 'https://triage.example.com', webhookToken: SECRET, botLogin: 'triage-bot' }
+const FIELDS = ['Assignee', 'State', 'Type', 'Acceptance criteria', 'Исполнитель']
+const LINKS = ['subtask of', 'depends on', 'is required for', 'duplicates', 'relates to', 'is tested by']
 
 /** YouTrack's sets are not arrays. */
 const setOf = (items) => ({ isNotEmpty: () => items.length > 0, find: (matches) => items.find(matches) })
@@ -18,7 +20,7 @@ const setOf = (items) => ({ isNotEmpty: () => items.length > 0, find: (matches) 
  * An issue in the middle of a save. `changes` holds what the save does: a flag (`becomesResolved`), a property
  * (`summary`), a custom field (`fields.State`) or a part of a set (`comments.added`).
  */
-function issueDuring(changes, { draft = false, fields = ['Assignee', 'State'], links = ['subtask of', 'relates to'] }) {
+function issueDuring(changes, { draft = false, fields = FIELDS, links = LINKS, listsLinks = true }) {
   const has = (change) => changes.includes(change)
   const oneIf = (change) => setOf(has(change) ? [{}] : [])
   const tracked = (name, items = []) => ({
@@ -26,26 +28,32 @@ function issueDuring(changes, { draft = false, fields = ['Assignee', 'State'], l
     added: oneIf(`${name}.added`),
     removed: oneIf(`${name}.removed`),
   })
-  const botsQuestion = { author: { login: 'triage-bot' }, isChanged: (name) => has(`comment.${name}`) }
+  const entity = (prefix) => ({
+    isChanged: (name) => has(prefix + name),
+    permittedGroups: tracked(`${prefix}permittedGroups`),
+    permittedUsers: tracked(`${prefix}permittedUsers`),
+  })
+  const botsQuestion = { author: { login: 'triage-bot' }, ...entity('comment.') }
+  const linkSets = Object.fromEntries(links.map((name) => [name, tracked(name)]))
   return {
+    ...entity(''),
     id: draft ? 'Issue.Draft' : 'DEMO-7',
     isReported: !draft,
     becomesReported: has('becomesReported'),
     becomesResolved: has('becomesResolved'),
     becomesUnresolved: has('becomesUnresolved'),
-    isChanged: has,
-    project: { findFieldByName: (name) => (fields.includes(name) ? { name } : null) },
+    project: { fields: setOf(fields.map((name) => ({ name }))) },
     fields: {
       isChanged(name) {
         if (!fields.includes(name)) throw new Error(`No field ${name}`)
         return has(`fields.${name}`)
       },
     },
-    comments: tracked('comments', [{ isChanged: () => false }, botsQuestion]),
+    comments: tracked('comments', [entity('another comment.'), botsQuestion]),
     editedComments: oneIf('editedComments'),
-    attachments: tracked('attachments'),
+    attachments: tracked('attachments', [entity('attachment.')]),
     tags: tracked('tags'),
-    links: Object.fromEntries(links.map((name) => [name, tracked(name)])),
+    links: listsLinks ? linkSets : Object.create(linkSets),
   }
 }
 
