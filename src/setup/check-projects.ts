@@ -1,20 +1,30 @@
 import pMap from 'p-map'
-import type { Config } from '../config/schema.ts'
+import type { Config, ProjectConfig } from '../config/schema.ts'
 import type { Project } from '../triage/index.ts'
+import { findNamed } from '../youtrack/state-field.ts'
+import { checkAssignees } from './check-assignees.ts'
+import { checkPermissions, type StateWrite } from './check-permissions.ts'
+import { checkStates } from './check-states.ts'
+import { checkWhen } from './check-when.ts'
 import { attempt, type Finding, fail, ok, remedyIn, unchecked, warn } from './finding.ts'
-import { fieldNamed, type Grant, type Sample, type Survey } from './survey.ts'
+import type { ProjectField } from './project-fields.ts'
+import type { Grant, Sample, Survey } from './survey.ts'
 
 /** With no `projects` in the config, every project gets the defaults, and there may be hundreds. */
 const MOST_UNLISTED = 10
-const READ_ISSUE = 'JetBrains.YouTrack.READ_ISSUE'
-const WRITES = [
-  { key: 'JetBrains.YouTrack.CREATE_COMMENT', name: 'Create Issue Comment', vital: true },
-  { key: 'JetBrains.YouTrack.UPDATE_COMMENT', name: 'Update Issue Comment', vital: true },
-  { key: 'JetBrains.YouTrack.DELETE_COMMENT', name: 'Delete Issue Comment', vital: false },
-  { key: 'JetBrains.YouTrack.UPDATE_ISSUE', name: 'Update Issue', vital: false },
-]
 
-export async function checkProjects(config: Config, visible: Project[], survey: Survey): Promise<Finding[]> {
+interface Access {
+  survey: Survey
+  bot: string
+  grants: Grant[]
+}
+
+export async function checkProjects(
+  config: Config,
+  visible: Project[],
+  survey: Survey,
+  bot: string,
+): Promise<Finding[]> {
   if (visible.length === 0) return [fail('The bot sees no project. Give it a role in each project to be triaged.')]
   const settingsOf = ({ key }: Project) => config.projects[key.toUpperCase()]
   const listed = visible.filter((project) => (settingsOf(project)?.triage ?? 'off') !== 'off')
@@ -25,7 +35,7 @@ export async function checkProjects(config: Config, visible: Project[], survey: 
   const found = await pMap(
     chosen,
     async (project) => {
-      const findings = await attempt(() => checkProject(project, config, survey, grants ?? []))
+      const findings = await attempt(() => checkProject(project, config, { survey, bot, grants: grants ?? [] }))
       // Nobody said that an unlisted project must work.
       const level = (finding: Finding) => (finding.level === 'fail' && !settingsOf(project) ? 'warn' : finding.level)
       return findings.map((finding) => ({ level: level(finding), text: `${project.key}: ${finding.text}` }))
@@ -45,22 +55,23 @@ function missingProjects({ projects, agents = {} }: Config, visible: Project[]):
   return [...named].filter((key) => !keys.includes(key)).map((key) => fail(`${key}: no such project. ${remedy}`))
 }
 
-async function checkProject(project: Project, config: Config, survey: Survey, grants: Grant[]): Promise<Finding[]> {
+async function checkProject(project: Project, config: Config, { survey, bot, grants }: Access): Promise<Finding[]> {
   if (project.helpdesk) {
     return [fail('a helpdesk project is never triaged, since comments are mailed to customers. Set `triage: off`.')]
   }
-  const { lead, triage } = config.projects[project.key.toUpperCase()] ?? {}
-  const issues = await survey.sampleOf(project.key)
-  const [first] = issues
-  const comments = first && (await attempt(() => readComments(survey, first)))
+  const settings = config.projects[project.key.toUpperCase()]
+  const found = await survey.project(project.key)
+  const { stateField } = config.youtrack
+  const [issue] = found.issues
   return [
-    checkLead(lead ?? project.lead, project.key),
+    checkLead(settings?.lead ?? project.lead, project.key),
     project.description.trim()
       ? ok('its description is readable.')
       : warn('its description is empty or hidden. Describe the team in it, and give the bot Read Project Full.'),
-    checkAssigneeField(issues, config.youtrack.assigneeField, triage === 'all' ? warn : fail),
-    ...(comments ?? []),
-    checkWrites(project.key, grants),
+    ...checkAssignees(config, bot, found),
+    ...(issue ? await checkReads(survey, issue) : []),
+    ...(settings ? [...checkWhen(settings.when, found.fields), ...checkStates(settings, stateField, found)] : []),
+    checkPermissions(project.key, grants, stateWrite(settings, findNamed(found.fields, stateField))),
   ]
 }
 
@@ -69,29 +80,24 @@ const checkLead = (lead: string | null, key: string): Finding =>
     ? ok(`its lead is ${lead}.`)
     : warn(`its owner is hidden. Give the bot Read Project Full, or set projects.${key}.lead.`)
 
-async function readComments(survey: Survey, issue: Sample): Promise<Finding> {
-  await survey.comments(issue.id)
-  return ok('its issues and their comments can be listed.')
+/** Tries on one issue the reads that can fail by themselves. */
+async function checkReads(survey: Survey, { id, key, project, fields }: Sample): Promise<Finding[]> {
+  const comments = attempt(() => survey.comments(id).then(() => ok('its issues and their comments can be listed.')))
+  const similar = attempt(
+    () =>
+      survey
+        .sample(`project: {${project}} looks like: ${key}`)
+        .then(() => ok('YouTrack takes the search for similar issues.')),
+    (text) => warn(`the search "looks like: ${key}" fails, so the bot will not notice duplicates. ${text}`),
+  )
+  const hidesSettings = fields.length > 0 && fields.every(({ isPublic }) => typeof isPublic !== 'boolean')
+  const noFields = warn(
+    'the bot cannot tell which fields are public, so the model sees none. Give it Read Project Full.',
+  )
+  return [...(await comments), ...(await similar), ...(hidesSettings ? [noFields] : [])]
 }
 
-function checkAssigneeField(issues: Sample[], name: string, whenMissing: typeof fail): Finding {
-  if (issues.length === 0) return unchecked('the assignee field, since the bot sees no issue. It needs Read Issue.')
-  if (issues.some((issue) => fieldNamed(issue, name))) return ok(`its issues have the field ${name}.`)
-  const seen = new Set(issues.flatMap(({ fields }) => fields.map((field) => field.name)))
-  const remedy = 'Set youtrack.assigneeField; if the field is private, give the bot Read Issue Private Fields.'
-  return whenMissing(`its issues have no field ${name} (they have: ${[...seen].join(', ') || 'none'}). ${remedy}`)
-}
-
-function checkWrites(project: string, grants: Grant[]): Finding {
-  const has = (key: string) => grants.some((grant) => grant.key === key && grant.holdsIn(project))
-  // A list that does not even say that the bot may read is not one that we understand.
-  if (!has(READ_ISSUE)) {
-    return unchecked(
-      'whether the bot may comment and tag: YouTrack did not list its permissions. See docs/youtrack.md.',
-    )
-  }
-  const missing = WRITES.filter(({ key }) => !has(key))
-  if (missing.length === 0) return ok('the bot may post, edit and delete its comments, and update issues.')
-  const text = `the bot lacks ${missing.map(({ name }) => name).join(', ')}. Add that to its role in this project.`
-  return missing.some(({ vital }) => vital) ? fail(text) : warn(text)
+function stateWrite(settings: ProjectConfig | undefined, field: ProjectField | undefined): StateWrite {
+  if (!Object.values(settings?.states ?? {}).some(Boolean)) return 'none'
+  return field?.isPublic === false ? 'private' : 'public'
 }

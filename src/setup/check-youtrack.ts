@@ -13,18 +13,20 @@ const ISSUES_WITH_MARKERS = 5
 /** Sends nothing but GET. If the token or the address is wrong, that is thrown, and is all there is to say. */
 export async function checkYouTrack(config: Config, youtrack: YouTrack): Promise<Finding[]> {
   const account = await youtrack.me()
+  const bot = config.youtrack.botLogin ?? account
   const survey = createSurvey(youtrack.http)
   const issues = survey.sample('')
   const found = await Promise.all([
-    attempt(async () => checkProjects(config, await youtrack.projects(), survey)),
+    attempt(async () => checkProjects(config, await youtrack.projects(), survey, bot)),
     attempt(async () => checkSweep(config, survey, await issues)),
     attempt(async () => checkTags(await survey.tags(), account)),
     attempt(
       () => checkLogins(config, survey),
       (text) => unchecked(`The logins in the config; the bot needs Read User Basic. ${text}`),
     ),
+    attempt(async () => checkAccounts(survey, await issues, account), accountsHidden),
     attempt(
-      async () => checkMarkers(survey, await issues, config.youtrack.botLogin ?? account),
+      async () => checkMarkers(survey, await issues, bot),
       (text) => unchecked(`Whether markers are hidden. ${text}`),
     ),
   ])
@@ -61,6 +63,18 @@ async function checkLogins(config: Config, survey: Survey): Promise<Finding[]> {
     return user.banned ? warn(`${key}: ${login} is banned, and cannot answer. Name someone else.`) : []
   })
   return findings.length > 0 ? findings : [ok('Every login in the config exists.')]
+}
+
+const accountsHidden = (cause: string) =>
+  warn(`The bot cannot tell which accounts are guests or banned. Give it Read User Basic. ${cause}`)
+
+/** Tries somebody else's account, since the bot can always read its own. */
+async function checkAccounts(survey: Survey, issues: Sample[], bot: string): Promise<Finding[]> {
+  const login = issues.find(({ reporter }) => reporter && !sameLogin(reporter, bot))?.reporter
+  if (!login) return []
+  const { guest, banned } = await survey.user(login)
+  const isKnown = typeof guest === 'boolean' && typeof banned === 'boolean'
+  return [isKnown ? ok('The bot can tell guests and banned accounts.') : accountsHidden(`It tried ${login}.`)]
 }
 
 function loginsIn({ members, projects, agents = {}, ignoreAuthors, youtrack }: Config) {

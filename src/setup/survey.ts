@@ -3,13 +3,31 @@ import { z } from 'zod'
 import type { Http } from '../youtrack/http.ts'
 import { segment } from '../youtrack/ids.ts'
 import { loginsIn, TAG_FIELDS, Tag } from '../youtrack/schemas.ts'
+import { Named, Transition } from '../youtrack/state-field.ts'
+import { type ProjectField, readProjectFields } from './project-fields.ts'
 
 const SAMPLE_ROWS = 100
 
 const Account = z.object({ login: z.string().nullish() }).nullish()
 const listOf = <Row extends z.ZodType>(row: Row) => z.array(row).nullish()
 
-const SAMPLE_FIELDS = `id,idReadable,updated,project(shortName),reporter(login),customFields(name,value(login)),tags(${TAG_FIELDS})`
+const SampleField = z
+  .object({
+    name: z.string().nullish(),
+    value: z.unknown().optional(),
+    possibleEvents: listOf(Transition),
+    projectCustomField: z.object({ isPublic: z.boolean().nullish() }).nullish(),
+  })
+  .transform(({ name, value, possibleEvents, projectCustomField }) => ({
+    name: name ?? '',
+    logins: loginsIn(value),
+    valueName: Named.safeParse(value).data?.name,
+    /** Only a state machine has these. */
+    transitions: possibleEvents,
+    isPublic: projectCustomField?.isPublic,
+  }))
+
+const SAMPLE_FIELDS = `id,idReadable,updated,project(shortName),reporter(login),customFields(name,value(login,name),possibleEvents(id,presentation),projectCustomField(isPublic)),tags(${TAG_FIELDS})`
 const Sample = z
   .object({
     id: z.string(),
@@ -17,7 +35,7 @@ const Sample = z
     updated: z.number(),
     project: z.object({ shortName: z.string() }),
     reporter: Account,
-    customFields: listOf(z.object({ name: z.string().nullish(), value: z.unknown().optional() })),
+    customFields: listOf(SampleField),
     tags: listOf(Tag),
   })
   .transform(({ id, idReadable, updated, project, reporter, customFields, tags }) => ({
@@ -26,10 +44,11 @@ const Sample = z
     updated,
     project: project.shortName,
     reporter: reporter?.login,
-    fields: (customFields ?? []).map(({ name, value }) => ({ name: name ?? '', logins: loginsIn(value) })),
+    fields: customFields ?? [],
     tags: tags ?? [],
   }))
 
+const USER_FIELDS = 'id,login,fullName,banned,guest'
 const User = z.object({
   id: z.string(),
   login: z.string().default(''),
@@ -73,17 +92,31 @@ export type Grant = z.output<typeof Grant>
 export type SharedTag = z.output<typeof SharedTag>
 export type Survey = ReturnType<typeof createSurvey>
 
+export interface ProjectSurvey {
+  key: string
+  /** Its latest issues. */
+  issues: Sample[]
+  fields: ProjectField[]
+}
+
 export function createSurvey(http: Http) {
   /** The first page of a search. */
   const sample = (query: string) =>
     http.call('GET', 'issues', z.array(Sample), { query, fields: SAMPLE_FIELDS, $top: SAMPLE_ROWS })
 
+  /** A query that YouTrack cannot parse matches everything, so each hit is checked. */
+  const sampleOf = async (project: string) =>
+    (await sample(`project: {${project}}`)).filter((hit) => hit.project === project)
+
   return {
     sample,
-    /** A query that YouTrack cannot parse matches everything, so each hit is checked. */
-    sampleOf: async (project: string) =>
-      (await sample(`project: {${project}}`)).filter((hit) => hit.project === project),
-    users: () => http.all('users', z.array(User), { fields: 'id,login,fullName,banned,guest' }),
+    sampleOf,
+    async project(key: string): Promise<ProjectSurvey> {
+      const issues = await sampleOf(key)
+      return { key, issues, fields: await readProjectFields(http, key, issues[0]?.id) }
+    },
+    users: () => http.all('users', z.array(User), { fields: USER_FIELDS }),
+    user: (login: string) => http.call('GET', `users/${encodeURIComponent(login)}`, User, { fields: USER_FIELDS }),
     tags: () =>
       http.all('tags', z.array(SharedTag), {
         query: 'triage',

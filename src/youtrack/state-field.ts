@@ -3,15 +3,15 @@ import { Fault } from '../lib/errors.ts'
 import type { Http } from './http.ts'
 import { segment } from './ids.ts'
 
-const NAMES = 'name,localizedName'
+export const NAME_FIELDS = 'name,localizedName'
 /** YouTrack shows people the translated name, where there is one, and takes only the original in a write. */
-const Named = z.object({ name: z.string().nullish(), localizedName: z.string().nullish() })
+export const Named = z.object({ name: z.string().nullish(), localizedName: z.string().nullish() })
 export type Named = z.output<typeof Named>
 
-const Transition = z.object({ id: z.string(), presentation: z.string().nullish() })
+export const Transition = z.object({ id: z.string(), presentation: z.string().nullish() })
 export type Transition = z.output<typeof Transition>
 
-const FIELD_FIELDS = `$type,id,name,value(${NAMES}),possibleEvents(id,presentation),projectCustomField(field(${NAMES}),bundle(values(${NAMES})))`
+const FIELD_FIELDS = `$type,id,name,value(${NAME_FIELDS}),possibleEvents(id,presentation),projectCustomField(field(${NAME_FIELDS}),bundle(values(${NAME_FIELDS})))`
 const Field = z.object({
   $type: z.string(),
   id: z.string(),
@@ -36,6 +36,9 @@ export function findNamed<Item extends Named>(items: Item[], wanted: string): It
 
 export const listNames = (items: Named[]): string =>
   items.map(({ name, localizedName }) => (localizedName ? `${name} (${localizedName})` : name)).join(', ') || 'none'
+
+export const listTransitions = (transitions: Transition[]): string =>
+  transitions.map(({ id, presentation }) => presentation ?? id).join(', ') || 'none'
 
 /**
  * A transition does not say where it leads, except in its label. That is "start (In Progress)", or the name alone if
@@ -88,7 +91,7 @@ const refusedByYouTrack = ({ name }: Field) =>
   `YouTrack refused the change of ${name}. A workflow of the project may forbid it, or require another field first.`
 
 function noTransition({ name, value, possibleEvents }: Field): string {
-  const offered = possibleEvents?.map(({ id, presentation }) => presentation ?? id).join(', ') || 'none'
+  const offered = listTransitions(possibleEvents ?? [])
   const from = value?.name ?? 'no value'
   return `the state machine of ${name} has no transition to it from "${from}". It offers: ${offered}. Add one to the workflow.`
 }

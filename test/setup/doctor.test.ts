@@ -3,30 +3,11 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { openStore } from '../../src/store/store.ts'
-import { CLEAR, MEMBERS } from '../support/points.ts'
+import { CLEAR } from '../support/points.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
 import { hasVault, startVault } from '../support/vault.ts'
 import { startWorld } from '../support/world.ts'
-
-const LAST_WEEK = Date.now() - 7 * 86_400_000
-
-/** A set-up with nothing wrong. */
-async function soundWorld({ config, ...options } = {}) {
-  const world = await startWorld({ start: false, ...options, config: { timing: { sweep: '5m' }, ...config } })
-  for (const login of Object.keys(MEMBERS)) world.tracker.tokenFor(login)
-  world.tracker.createIssue({ summary: 'An old issue', created: LAST_WEEK, assignee: null })
-  return world
-}
-
-async function doctor(world) {
-  const { exitCode, all } = await world.command('doctor')
-  const lines = (label) => all.match(new RegExp(`(?<=^  ${label} +)\\S.*`, 'gm')) ?? []
-  expect(all).not.toMatch(/\n\s+at /)
-  return { exitCode, all, failed: lines('FAILED'), warnings: lines('warning'), unchecked: lines('unchecked') }
-}
-
-const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern))
-const grant = (key) => ({ id: `JetBrains.YouTrack.${key}`, global: false, projects: [{ shortName: 'DEMO' }] })
+import { doctor, grant, like, soundWorld } from './doctor-rig.ts'
 
 test('a sound set-up passes beside the running service, and nothing is written', async () => {
   const world = await soundWorld({ start: true, config: { projects: { demo: { lead: 'OLGA' } } } })
@@ -75,7 +56,8 @@ test("what is wrong in YouTrack is listed at once, with each one's remedy", asyn
   Object.assign(tracker.tags[0], { shared: false })
   Object.assign(tracker.tags[1], { shared: false, owner: tracker.bot })
   tracker.fault = ({ path }) => {
-    if (path.endsWith('/permissions/cache')) return { status: 200, body: ['READ_ISSUE', 'CREATE_COMMENT'].map(grant) }
+    if (path.endsWith('/permissions/cache'))
+      return { status: 200, body: ['READ_ISSUE', 'READ_COMMENT', 'CREATE_COMMENT'].map(grant) }
     if (path.endsWith(`/${tagged.id}/comments`)) return { status: 200, body: [comment] }
   }
 
@@ -84,7 +66,7 @@ test("what is wrong in YouTrack is listed at once, with each one's remedy", asyn
     like(
       'GONE: no such project.* It sees DEMO, HELP',
       'DEMO: .*no field Owner .*State, Assignee.*youtrack.assigneeField',
-      'DEMO: the bot lacks Update Issue Comment, Delete Issue Comment, Update Issue',
+      'DEMO: the bot lacks Update Issue Comment .*Delete Issue Comment .*Update Issue .*Read Article',
       'HELP: a helpdesk project',
       'does not filter: .*DEMO-1.*youtrack.sweepQuery',
       '"triage: waiting" is missing',
