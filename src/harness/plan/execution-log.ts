@@ -33,8 +33,16 @@ export function updateLog(folder: PlanFolder, plan: Plan, result: RunResult, ste
   const log = readLog(folder, plan)
   const earlier = log.steps.find(({ number }) => number === step?.number)
   if (step && earlier) {
-    const [duration_ms, attempts] = [earlier.duration_ms + step.duration_ms, earlier.attempts + step.attempts]
+    const duration_ms = earlier.duration_ms + step.duration_ms
+    const attempts = earlier.attempts + step.attempts
     Object.assign(earlier, step, { duration_ms, attempts })
   } else if (step) log.steps.push(step)
-  writeWhole(folder.path(FILES.log), `${JSON.stringify({ ...log, result }, null, 2)}\n`)
+  writeWhole(folder.path(FILES.log), logText({ ...log, result }))
+}
+
+/** A line to each step, since the log is committed with the work and a reviewer has to scroll past it. */
+function logText({ steps, ...head }: ExecutionLog): string {
+  const fields = Object.entries(head).map(([name, value]) => `  ${JSON.stringify(name)}: ${JSON.stringify(value)},`)
+  const rows = steps.map((step) => `    ${JSON.stringify(step)}`).join(',\n')
+  return ['{', ...fields, '  "steps": [', rows, '  ]', '}', ''].join('\n')
 }

@@ -23,6 +23,7 @@ export interface Heading extends Span {
 export const BULLET = String.raw`(?:[-*+•–—]|\d+[.)])`
 export const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?=\d+\.\s|T-\d))(.*)$/i
 const FENCE = new RegExp(`^\\s*(?:${BULLET}\\s+)?(\`{3,}(?!.*\`)|~{3,})`)
+const MAY_OPEN_BLOCK = /```|~~~|<!--/
 
 /** Blanks code blocks and comments. `unclosed` is the one that runs to the end of the text. */
 export function proseOf(lines: string[]) {
@@ -32,6 +33,7 @@ export function proseOf(lines: string[]) {
       if (closes(text, unclosed.closer)) unclosed = undefined
       return ''
     }
+    if (!MAY_OPEN_BLOCK.test(text)) return text
     const closer = FENCE.exec(text)?.[1] ?? (/^\s*<!--(?!.*-->)/.test(text) ? '-->' : undefined)
     if (closer) unclosed = { line, closer }
     return closer || /^\s*<!--.*-->\s*$/.test(text) ? '' : text
@@ -51,13 +53,18 @@ export function readPage(file: string, text: string): Page {
 
 function headingsOf(prose: string[]): Heading[] {
   const headings: Heading[] = []
-  let open: Heading[] = []
+  // The headings whose sections hold the current line, the outermost first.
+  const open: Heading[] = []
   prose.forEach((text, start) => {
-    const [, marks, title = ''] = HEADING.exec(text) ?? []
-    if (!marks) return
+    const match = HEADING.exec(text)
+    if (!match) return
+    const [, marks = '', title = ''] = match
     const heading = { level: marks.length, title: title.trim().replace(/\s#+$/, ''), start, end: prose.length }
-    for (const earlier of open) if (earlier.level >= heading.level) earlier.end = start
-    open = [...open.filter(({ level }) => level < heading.level), heading]
+    for (let last = open.at(-1); last && last.level >= heading.level; last = open.at(-1)) {
+      last.end = start
+      open.pop()
+    }
+    open.push(heading)
     headings.push(heading)
   })
   return headings
@@ -73,8 +80,11 @@ export const bare = (text: string): string =>
     .replace(/[^\p{L}]+/gu, ' ')
     .trim()
 
+/** A long plan is mostly headings of steps, such as `T-07. Add it`, and none of those names a section. */
+const STEP_TITLE = /^T-\d/
+
 export const findSection = (page: Page, names: string[]): Heading | undefined =>
-  page.headings.find(({ title }) => names.includes(bare(title)))
+  page.headings.find(({ title }) => !STEP_TITLE.test(title) && names.includes(bare(title)))
 
 export const lineNumbers = ({ start, end }: Span): number[] => Array.from({ length: end - start }, (_, i) => start + i)
 
@@ -86,8 +96,11 @@ export const textUnder = ({ lines }: Page, { start, end }: Span): string =>
     .trimEnd()
 
 /** The line after the last one that has text. */
-export const endOfText = ({ lines }: Page, span: Span): number =>
-  (lineNumbers(span).findLast((line) => lines[line]?.trim()) ?? span.start) + 1
+export function endOfText({ lines }: Page, span: Span): number {
+  let last = span.end - 1
+  while (last > span.start && !lines[last]?.trim()) last--
+  return Math.max(last, span.start) + 1
+}
 
 const indentOf = (text = ''): number => text.replaceAll('\t', '    ').search(/\S|$/)
 

@@ -22,7 +22,7 @@ import {
   unreadable,
 } from './markdown.ts'
 import { readCheckNames } from './named-checks.ts'
-import { addRow, columnOf, tableIn } from './table.ts'
+import { addRow, columnOf, headerIn } from './table.ts'
 import { readTaskLabel, type Task, taskId, taskLabel } from './task-file.ts'
 import { asBlock, codeSpans } from './text.ts'
 
@@ -120,25 +120,30 @@ function globsOf(page: Page, rules: Heading, labels: string[]): string[] {
 function stepsOf(page: Page): Map<number, Step> {
   const { start } = section(page, 'steps')
   const log = section(page, 'log')
+  const limit = log.start > start ? log.start : page.lines.length
   const found = page.headings.flatMap((heading) => {
-    const label = readTaskLabel(heading.title)
-    return label && heading.start > start && (heading.start < log.start || log.start < start)
-      ? [{ heading, ...label }]
-      : []
+    const label = heading.start > start && heading.start < limit && readTaskLabel(heading.title)
+    return label ? [{ heading, number: label.number, title: label.title }] : []
   })
   const steps = new Map<number, Step>()
   found.forEach(({ heading, number, title }, at) => {
     if (steps.has(number)) throw unreadable(page, heading.start, `${taskId({ number })} has two sections`)
     const end = Math.min(heading.end, found[at + 1]?.heading.start ?? heading.end)
-    steps.set(number, { title, detail: textUnder(page, { start: heading.start, end }) })
+    steps.set(number, {
+      title,
+      // A run reads the plan before each task, and needs that task's detail alone.
+      get detail() {
+        return textUnder(page, { start: heading.start, end })
+      },
+    })
   })
   return steps
 }
 
 function stateLogOf(page: Page): string {
   const log = section(page, 'log')
-  const table = tableIn(page, log)
-  if (table && LOG_COLUMNS.some((name) => columnOf(table, name) < 0)) {
+  const header = headerIn(page, log)
+  if (header && LOG_COLUMNS.some((name) => columnOf(header, name) < 0)) {
     throw unreadable(page, log.start, `the state log needs the columns ${LOG_COLUMNS.join(', ')}`)
   }
   return textUnder(page, log)

@@ -11,8 +11,6 @@ export interface Table {
   /** The header's names, bare. */
   columns: string[]
   rows: Row[]
-  /** Where a new row goes. */
-  end: number
 }
 
 export function cellsOf(text: string): string[] {
@@ -26,18 +24,26 @@ export function cellsOf(text: string): string[] {
 
 const isRow = (text: string) => /^\s*(\||[DT]-?\d+\s*\|)/i.test(text) || cellsOf(text).length > 3
 
-/** The table of a section whose header has a Status column. Blank lines and notes between its rows don't end it. */
-export function tableIn(page: Page, section: Span): Table | undefined {
-  const rows = rowsIn(page, section)
-  const header = rows.find(({ cells }) => cells.map(bare).includes('status'))
-  if (!header) return undefined
-  const below = rows.filter(({ line }) => line > header.line)
-  return {
-    columns: header.cells.map(bare),
-    rows: below.filter(({ cells }) => /[^\s:-]/.test(cells.join(''))),
-    end: (below.at(-1) ?? header).line + 1,
+/** The header of a section's table, which has a Status column. The rows below it are not read. */
+export function headerIn({ prose }: Page, section: Span): { line: number; columns: string[] } | undefined {
+  for (let line = section.start; line < section.end; line++) {
+    const text = prose[line] ?? ''
+    const columns = isRow(text) ? cellsOf(text).map(bare) : []
+    if (columns.includes('status')) return { line, columns }
   }
+  return undefined
 }
+
+/** Blank lines and notes between a table's rows don't end it. */
+export function tableIn(page: Page, section: Span): Table | undefined {
+  const header = headerIn(page, section)
+  if (!header) return undefined
+  const below = rowsIn(page, { start: header.line + 1, end: section.end })
+  return { columns: header.columns, rows: below.filter(hasValues) }
+}
+
+/** False for an empty row, and for the dashes under a header. */
+export const hasValues = ({ cells }: Row): boolean => /[^\s:-]/.test(cells.join(''))
 
 export const rowsIn = ({ prose }: Page, section: Span): Row[] =>
   lineNumbers(section).flatMap((line) =>
@@ -51,17 +57,18 @@ export const headerLines = (columns: string[]): string[] => [rowText(columns), r
 
 /** Adds a row, and the table too if the section has none. `values` is keyed by column. */
 export function addRow(page: Page, section: Span, values: Record<string, string>): string {
-  const table = tableIn(page, section)
-  if (!table) {
+  const header = headerIn(page, section)
+  if (!header) {
     const lines = [...headerLines(Object.keys(values)), rowText(Object.values(values))]
     return splice(page, endOfText(page, section), 0, '', ...lines)
   }
-  const cells = table.columns.map(() => '')
+  const cells = header.columns.map(() => '')
   for (const [name, value] of Object.entries(values)) {
-    const column = columnOf(table, name)
+    const column = columnOf(header, name)
     if (column >= 0) cells[column] = value
   }
-  return splice(page, table.end, 0, rowText(cells))
+  const lastRow = page.prose.findLastIndex((text, line) => line < section.end && isRow(text))
+  return splice(page, lastRow + 1, 0, rowText(cells))
 }
 
 const OTHER_NAMES: Record<string, string[]> = {

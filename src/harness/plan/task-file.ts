@@ -50,29 +50,46 @@ export function readTaskLabel(text: string) {
 export function parseTaskFile(file: string, text: string): TaskFile {
   const page = readPage(file, text)
   const title = oneLine(page.headings[0]?.title.replace(/\btasks$/i, '') ?? '')
-  const tasks = itemsOf(page).map(({ span, ...task }) => ({ ...task, notes: notesOf(page, span) }))
+  const tasks = itemsOf(page).map((item) => ({
+    number: item.number,
+    title: item.title,
+    done: item.done,
+    // A run reads the board before each task, and needs that task's notes alone.
+    get notes() {
+      return notesOf(page, spanOf(page, item))
+    },
+  }))
   return { title, base: baseOf(page), tasks }
 }
 
-function itemsOf(page: Page) {
+interface Item extends Omit<Task, 'notes'> {
+  line: number
+  /** The line of the next task, or the end of the file. */
+  nextLine: number
+}
+
+function itemsOf(page: Page): Item[] {
   const board = findSection(page, ['tasks'])
-  const items: (Omit<Task, 'notes'> & { span: Span })[] = []
+  const items: Item[] = []
   const numbers = new Set<number>()
   page.prose.forEach((text, line) => {
     if (!MEANT_AS_TASK.test(text)) return
-    const [, mark = '', rest = ''] = CHECKBOX.exec(text) ?? []
-    const label = readTaskLabel(rest)
-    const previous = items.at(-1)?.span
+    const checkbox = CHECKBOX.exec(text)
+    const mark = checkbox?.[1] ?? ''
+    const label = readTaskLabel(checkbox?.[2] ?? '')
+    const previous = items.at(-1)
     if (!label) {
-      const isNote = previous && line < previous.end
-      if (isNote || !board || line < board.start || line >= board.end) return
+      const isNote = previous && line < spanOf(page, previous).end
+      const isOnBoard = board && line >= board.start && line < board.end
+      if (isNote || !isOnBoard) return
       throw unreadable(page, line, 'write a task as "- [ ] T-03. What to do"')
     }
+    const { number, title } = label
     if (!MARK.test(mark)) throw unreadable(page, line, `write [x] or [ ] in place of [${mark}]`)
-    if (numbers.has(label.number)) throw unreadable(page, line, `${taskId(label)} is used twice`)
-    numbers.add(label.number)
-    if (previous) previous.end = Math.min(previous.end, line)
-    items.push({ ...label, done: mark.trim() !== '', span: spanOf(page, line) })
+    if (numbers.has(number)) throw unreadable(page, line, `${taskId(label)} is used twice`)
+    numbers.add(number)
+    if (previous) previous.nextLine = line
+    items.push({ number, title, done: mark.trim() !== '', line, nextLine: page.lines.length })
   })
   if (!items.some(({ number }) => number > 0)) {
     throw unreadable(page, board?.start ?? 0, 'there is no task; write one as "- [ ] T-01. What to do"')
@@ -81,10 +98,10 @@ function itemsOf(page: Page) {
 }
 
 /** A task's own fields belong to it even when an editor has lost their indent. */
-function spanOf(page: Page, start: number): Span {
-  let { end } = itemAt(page, start)
+function spanOf(page: Page, { line, nextLine }: Item): Span {
+  let { end } = itemAt(page, line)
   while (fieldsIn(page, { start: end, end: end + 1 }, OWN_FIELDS).length) end++
-  return { start, end }
+  return { start: line, end: Math.min(end, nextLine) }
 }
 
 function notesOf(page: Page, span: Span): string {
@@ -110,20 +127,24 @@ export const taskLines = (task: Pick<Task, 'number' | 'title'>): string[] => [
   '  - Clear after completion: Required',
 ]
 
-export const withTask = (task: Pick<Task, 'number' | 'title'>) => (page: Page) =>
-  splice(page, itemsOf(page).at(-1)?.span.end ?? 0, 0, ...taskLines(task))
+export const withTask = (task: Pick<Task, 'number' | 'title'>) => (page: Page) => {
+  const last = itemsOf(page).at(-1) as Item
+  return splice(page, spanOf(page, last).end, 0, ...taskLines(task))
+}
 
 /** What a person wrote after a value that the runner keeps, such as `Pending (ask Olga first)`, stays after the new one. */
-const KEPT_VALUE = /^(?:pending|in progress|completed|waiting|blocked|none|T-?\d+|\d{4}-\d\d-\d\d|[\da-f]{7,64})\b/i
+const RUNNER_VALUE = /^(?:pending|in progress|completed|waiting|blocked|none|T-?\d+|\d{4}-\d\d-\d\d|[\da-f]{7,64})\b/i
 
-const renewed = (old: string, value: string) =>
-  KEPT_VALUE.test(old) ? old.replace(KEPT_VALUE, value) : `${value}${old && ` (${old})`}`
+function replaceValue(old: string, value: string): string {
+  if (RUNNER_VALUE.test(old)) return old.replace(RUNNER_VALUE, value)
+  return old ? `${value} (${old})` : value
+}
 
 /** Sets a line of the Status section. */
 export const withStatusLine =
   (label: 'Last updated' | 'Current task' | 'Base commit', value: string) => (page: Page) => {
     const [field] = fieldsIn(page, statusOf(page), [label.toLowerCase()])
-    if (field) return splice(page, field.line, 1, `${field.lead} ${renewed(field.value, value)}`)
+    if (field) return splice(page, field.line, 1, `${field.lead} ${replaceValue(field.value, value)}`)
     const status = findSection(page, ['status'])
     if (status) return splice(page, endOfText(page, status), 0, `- ${label}: ${value}`)
     const afterTitle = page.prose.findIndex((text) => HEADING.exec(text)?.[1] === '#') + 1
@@ -134,15 +155,16 @@ export const withStatusLine =
 export const withTaskStatus =
   ({ number }: Pick<Task, 'number'>, status: TaskStatus, note?: { label: 'Result' | 'Blocker'; text: string }) =>
   (page: Page) => {
-    const span = itemsOf(page).find((item) => item.number === number)?.span
-    if (!span) throw unreadable(page, 0, `${taskId({ number })} is gone`)
+    const item = itemsOf(page).find((other) => other.number === number)
+    if (!item) throw unreadable(page, 0, `${taskId({ number })} is gone`)
+    const span = spanOf(page, item)
     const lines = [...page.lines]
     const head = lines[span.start] ?? ''
     const indent = ' '.repeat(Math.max(head.indexOf('['), 2))
     const [field] = fieldsIn(page, span, ['status'])
     lines[span.start] = head.replace(/\[[^\]]*\]/, status === 'Completed' ? '[x]' : '[ ]')
     if (note) lines.splice(span.end, 0, `${indent}- ${note.label}: ${escapeInline(note.text)}`)
-    if (field) lines[field.line] = `${field.lead} ${renewed(field.value, status)}`
+    if (field) lines[field.line] = `${field.lead} ${replaceValue(field.value, status)}`
     else lines.splice(span.end, 0, `${indent}- Status: ${status}`)
     return lines.join('\n')
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { UsageError } from '../../lib/errors.ts'
 import { readText } from '../../lib/files.ts'
 import { bare, readPage, unreadable } from '../plan/markdown.ts'
-import { rowsIn } from '../plan/table.ts'
+import { hasValues, rowsIn } from '../plan/table.ts'
 import { unescapeInline } from '../plan/text.ts'
 import type { Trial } from './batch.ts'
 
@@ -73,11 +73,11 @@ export function readEarlierResults(folder: string): EarlierResults {
   const page = readPage(file, text)
   const rows = rowsIn(page, { start: 0, end: page.lines.length })
   const header = rows.find(({ cells }) => COLUMNS.every((name) => cells.map(bare).includes(name)))
-  const end = page.headings.find(({ start }) => header && start > header.line)?.start ?? page.lines.length
-  const below = rows.filter(
-    ({ line, cells }) => header && line > header.line && line < end && /[^\s:-]/.test(cells.join('')),
-  )
-  if (!header || !below.length) throw new UsageError(`${file} has no table of tasks. Name a folder that run-all wrote.`)
+  const noTable = new UsageError(`${file} has no table of tasks. Name a folder that run-all wrote.`)
+  if (!header) throw noTable
+  const end = page.headings.find(({ start }) => start > header.line)?.start ?? page.lines.length
+  const below = rowsIn(page, { start: header.line + 1, end }).filter(hasValues)
+  if (!below.length) throw noTable
 
   const results = below.map(({ line, cells }) => {
     const cell = (column: string) => unescapeInline(cells[header.cells.map(bare).indexOf(column)] ?? '').trim()
