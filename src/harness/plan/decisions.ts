@@ -51,12 +51,12 @@ export function readDecisions(page: Page, section: Span): Decision[] {
     }
     decisions.push(decision)
   }
-  refuseListed(page, section, decisions)
+  refuseListItems(page, section, decisions)
   return decisions
 }
 
 function readRow(page: Page, table: Table, { line, cells }: Row): Decision {
-  const fitted = fit(cells, table)
+  const fitted = fitToColumns(cells, table)
   if (!fitted) throw unreadable(page, line, 'cannot tell which cell is the status; write a pipe inside a cell as \\|')
   const { number, decided, ...texts } = valuesOf(fitted, table)
   if (number === undefined) throw unreadable(page, line, 'this decision needs an ID, such as D-01')
@@ -79,21 +79,21 @@ function valuesOf(cells: string[], table: Pick<Table, 'columns'>) {
 }
 
 /** People leave pipes unescaped. The status cell shows on which side of it the extra cells belong. */
-function fit(cells: string[], table: Pick<Table, 'columns'>): string[] | undefined {
+function fitToColumns(cells: string[], table: Pick<Table, 'columns'>): string[] | undefined {
   const extra = cells.length - table.columns.length
   if (extra <= 0) return cells
   const status = columnOf(table, 'Status')
   const [found, ...others] = lineNumbers({ start: status, end: status + extra + 1 }).filter((at) => isStatus(cells[at]))
   if (found === undefined || others.length) return undefined
   return [
-    ...squeeze(cells.slice(0, found), status),
+    ...joinCells(cells.slice(0, found), status),
     cells[found] ?? '',
-    ...squeeze(cells.slice(found + 1), table.columns.length - status - 1),
+    ...joinCells(cells.slice(found + 1), table.columns.length - status - 1),
   ]
 }
 
 /** Joins cells until `count` are left: first those that split a code span, then the last ones. */
-function squeeze(cells: string[], count: number): string[] {
+function joinCells(cells: string[], count: number): string[] {
   const joined = [...cells]
   while (joined.length > Math.max(count, 1)) {
     const inCode = joined.slice(0, -1).findIndex((cell) => cell.split('`').length % 2 === 0)
@@ -104,7 +104,7 @@ function squeeze(cells: string[], count: number): string[] {
 }
 
 /** A decision written as a list item would be passed over, and the work would start without it. */
-function refuseListed(page: Page, section: Span, decisions: Decision[]): void {
+function refuseListItems(page: Page, section: Span, decisions: Decision[]): void {
   const listed = new RegExp(`^\\s*(?:${BULLET}\\s+)?[*_]*D-(\\d+)`, 'i')
   for (const line of lineNumbers(section)) {
     const digits = listed.exec(page.prose[line] ?? '')?.[1]
@@ -119,10 +119,10 @@ export function raisedIn(text: string, known: Decision[]): Question[] {
   const raised: Question[] = []
   for (const [row] of text.matchAll(/(?:\||^)[ \t*]*D-?\d+[ \t*]*\|.*/gim)) {
     const cells = cellsOf(row.replace(/`+\s*$/, ''))
-    const { number, question, options, decided } = valuesOf(fit(cells, STANDARD) ?? cells, STANDARD)
-    const retold = decided && known.some((decision) => decision.number === number)
+    const { number, question, options, decided } = valuesOf(fitToColumns(cells, STANDARD) ?? cells, STANDARD)
+    const isKnown = decided && known.some((decision) => decision.number === number)
     const fresh = { question, options }
-    if (!question || retold || !cells.slice(2).some(isStatus)) continue
+    if (!question || isKnown || !cells.slice(2).some(isStatus)) continue
     if (!raised.some((other) => sameQuestion(other, fresh))) raised.push(fresh)
   }
   return raised
@@ -142,13 +142,14 @@ export function addDecision(page: Page, section: Span, draft: DecisionDraft): st
   return addRow(page, section, Object.fromEntries(DECISION_COLUMNS.map((name, at) => [name, cells[at] ?? ''])))
 }
 
-/** Sets a row's status and decision, and leaves its other cells as they were written. */
-export function decide(page: Page, section: Span, { line }: Decision, decision: string): string {
+/** Sets a row's status and decision, and its options if given. Its other cells stay as they were written. */
+export function decide(page: Page, section: Span, { line }: Decision, decision: string, options?: string): string {
   const table = tableIn(page, section) as Table
-  const written = fit(cellsOf(page.lines[line] ?? ''), table) ?? []
+  const written = fitToColumns(cellsOf(page.lines[line] ?? ''), table) ?? []
   const cells = table.columns.map((_, at) => written[at] ?? ' ')
   cells[columnOf(table, 'Status')] = ' Decided '
   cells[columnOf(table, 'Decision')] = ` ${escapeInline(decision)} `
+  if (options !== undefined) cells[columnOf(table, 'Options / Notes')] = ` ${escapeInline(options)} `
   return splice(page, line, 1, `|${cells.join('|')}|`)
 }
 

@@ -21,7 +21,7 @@ export interface Plan extends TaskFile, PlanFile {
   partial: PartialPlan | undefined
 }
 
-type Edit = (page: Page) => string
+export type Edit = (page: Page) => string
 
 export type PlanFolder = ReturnType<typeof planFolder>
 
@@ -41,11 +41,15 @@ export function planFolder(root: string, slug: string) {
     return owner === active || owner === completed || owner.replace(/\.\d+$/, '') === completed
   }
 
+  // A run reads its plan several times for each task, and mostly finds it as it was.
+  const parseTasks = rememberLast(parseTaskFile)
+  const parsePlan = rememberLast(parsePlanFile)
+
   function read(): Plan {
     const [tasks, plan, partial] = [path(FILES.tasks), path(FILES.plan), path(FILES.partial)]
     return {
-      ...parseTaskFile(tasks, load(tasks).text),
-      ...parsePlanFile(plan, load(plan).text),
+      ...parseTasks(tasks, load(tasks).text),
+      ...parsePlan(plan, load(plan).text),
       partial: existsSync(partial) ? readPartialPlan(partial) : undefined,
     }
   }
@@ -57,27 +61,46 @@ export function planFolder(root: string, slug: string) {
     if (edited !== text) writeWhole(path(name), encode(edited))
   }
 
-  /** All files appear at once, or none. */
-  function create(files: Record<string, string>): void {
+  /** The files are written beside the plan's folder first, so that they appear at once or not at all. */
+  function writeDraft(files: Record<string, string>): string {
     const draft = join(root, PLANS, 'active', `.${slug}.new`)
     rmSync(draft, { recursive: true, force: true })
     for (const [name, text] of Object.entries(files)) writeWhole(join(draft, name), text)
+    return draft
+  }
+
+  const create = (files: Record<string, string>): void => renameSync(writeDraft(files), join(root, active))
+
+  /** A kill leaves the old plan, the new one or none, never a mixture. */
+  function replace(files: Record<string, string>): void {
+    const draft = writeDraft(files)
+    const old = join(root, PLANS, 'active', `.${slug}.old`)
+    rmSync(old, { recursive: true, force: true })
+    renameSync(join(root, active), old)
     renameSync(draft, join(root, active))
+    rmSync(old, { recursive: true })
   }
 
   /** Moves the plan to `completed/`. An earlier plan of that name is kept, under a number. */
   function complete(): void {
     const target = join(root, completed)
     mkdirSync(dirname(target), { recursive: true })
-    if (existsSync(target))
-      renameSync(
-        target,
-        freeName((n) => `${target}.${n}`),
-      )
+    if (existsSync(target)) {
+      const numbered = freeName((count) => `${target}.${count}`)
+      renameSync(target, numbered)
+    }
     renameSync(join(root, active), target)
   }
 
-  return { root, slug, active, completed, path, holds, isActive, isCompleted, read, edit, create, complete }
+  return { root, slug, active, completed, path, holds, isActive, isCompleted, read, edit, create, replace, complete }
+}
+
+function rememberLast<Parsed>(parse: (file: string, text: string) => Parsed) {
+  let last: { text: string; parsed: Parsed } | undefined
+  return (file: string, text: string): Parsed => {
+    if (last?.text !== text) last = { text, parsed: parse(file, text) }
+    return last.parsed
+  }
 }
 
 export function freeName(nameOf: (count: number) => string): string {

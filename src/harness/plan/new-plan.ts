@@ -1,11 +1,12 @@
 import { oneLine } from '../../lib/text.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
 import { DECISION_COLUMNS, type DecisionDraft, decisionCells } from './decisions.ts'
+import { fingerprint } from './fingerprints.ts'
 import { FILES } from './folder.ts'
 import type { PartialPlan } from './partial.ts'
 import { LOG_COLUMNS, type Step, stepLines } from './plan-file.ts'
 import { headerLines, rowText } from './table.ts'
-import { taskLines } from './task-file.ts'
+import { type Fingerprints, fingerprintsText, taskLines } from './task-file.ts'
 import { escapeInline } from './text.ts'
 
 export interface Draft {
@@ -19,24 +20,36 @@ export interface Draft {
   outOfScope: string[]
   /** What to leave alone, in words. */
   notToDo: string[]
+  /** The paths that triage expects the work to touch. */
+  files?: string[] | undefined
+  /** The named checks that were picked. Absent when the agent has none to pick from. */
+  checks?: string[] | undefined
   decisions: DecisionDraft[]
   steps: Step[]
   /** Attachments that the planner could not read. */
   unread?: string[]
+  /** True of a partial plan that may get more steps. */
+  mayGrow?: boolean
 }
 
 const TITLE_LENGTH = 80
 
 export const today = (): string => new Date().toISOString().slice(0, 10)
 
-const inBackticks = (glob: string) => `\`${glob}\``
+const inBackticks = (text: string) => `\`${text}\``
+const isOneTask = ({ steps, mayGrow }: Draft) => steps.length === 1 && !mayGrow
+export const pathList = (paths: string[] = []): string => paths.map(escapeInline).join(', ')
 export const quoted = (text: string) => text.trim().replace(/^/gm, '> ')
 
 /** The two files of a new plan, by name. */
-export function renderPlan(draft: Draft): Record<string, string> {
+export function renderPlan(draft: Draft, fingerprints: Fingerprints = {}): Record<string, string> {
   const values = {
     title: oneLine(draft.title),
     today: today(),
+    fingerprints: fingerprintsText(fingerprints),
+    isOneTask: isOneTask(draft),
+    checks: draft.checks && (draft.checks.map(inBackticks).join(', ') || 'none'),
+    files: pathList(draft.files),
     goal: escapeInline(draft.goal),
     acceptance: draft.acceptance.map(escapeInline),
     unread: escapeInline(draft.unread?.join(', ') ?? ''),
@@ -58,16 +71,24 @@ export function renderPlan(draft: Draft): Record<string, string> {
   }
 }
 
+/** The files of a plan that was made from `request`. One task needs no copy of that text, which `PLAN.md` quotes. */
+export function renderPlanOf(request: string, draft: Draft, goalFingerprint?: string): Record<string, string> {
+  const files = renderPlan(draft, { request: fingerprint(request), goal: goalFingerprint })
+  return isOneTask(draft) ? files : { ...files, [FILES.request]: request }
+}
+
 /** A step in its author's words: the first line names it, and a longer text stands whole in the detail. */
 export function stepOf(text: string, expectedOutcome = ''): Step {
   const [title = '', ...rest] = text.trim().split('\n')
   return { title: oneLine(title), detail: detailOf(rest.length ? text : '', expectedOutcome) }
 }
 
-export const detailOf = (text: string, expectedOutcome: string): string =>
-  `${text.trim()}\n\n${expectedOutcome.trim() && `Expected outcome: ${expectedOutcome.trim()}`}`.trim()
+export function detailOf(text: string, expectedOutcome: string): string {
+  const outcome = expectedOutcome.trim()
+  return (outcome ? `${text.trim()}\n\nExpected outcome: ${outcome}` : text).trim()
+}
 
-export function draftOfPartial(slug: string, { task, scope, initial_steps }: PartialPlan): Draft {
+export function draftOfPartial(slug: string, { task, scope, initial_steps, total_steps }: PartialPlan): Draft {
   return {
     title: task.length <= TITLE_LENGTH ? task : slug,
     goal: '',
@@ -78,5 +99,6 @@ export function draftOfPartial(slug: string, { task, scope, initial_steps }: Par
     notToDo: [],
     decisions: [],
     steps: initial_steps.map((step) => stepOf(step.description, step.expected_outcome)),
+    mayGrow: total_steps > initial_steps.length,
   }
 }

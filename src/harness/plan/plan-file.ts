@@ -163,8 +163,8 @@ export const withRules = (text: string) => (page: Page) =>
 export const withDecision = (draft: DecisionDraft) => (page: Page) =>
   addDecision(page, section(page, 'decisions'), draft)
 
-export const withDecided = (row: Decision, decision: string) => (page: Page) =>
-  decide(page, section(page, 'decisions'), row, decision)
+export const withDecided = (row: Decision, decision: string, options?: string) => (page: Page) =>
+  decide(page, section(page, 'decisions'), row, decision, options)
 
 /** The log only grows, so a row that a person wrote or changed stays. */
 export const withLogEntry =

@@ -1,93 +1,94 @@
-import { z } from 'zod'
 import { oneLine } from '../../lib/text.ts'
 import type { Model } from '../../model/client.ts'
-import type { Part, Prompt } from '../../model/prompt.ts'
-import { renderPrompt } from '../../model/prompt-file.ts'
 import { ask } from './ask.ts'
-import { type AuthorList, listsIn, withoutLists } from './author-lists.ts'
-import { type DecisionDraft, optionsText, sameQuestion } from './decisions.ts'
+import { listsIn, withoutLists } from './author-lists.ts'
+import { type CodeTools, openCode } from './code.ts'
+import { optionsText, sameQuestion } from './decisions.ts'
+import { findCheck, type NamedChecks } from './named-checks.ts'
 import { type Draft, detailOf, stepOf } from './new-plan.ts'
-import { outlineOf } from './outline.ts'
-import { glob } from './partial.ts'
+import { hasText, isGlob, NO_CODE, type PlanReply, planPrompt, type Request, type ShownCode } from './planner-prompt.ts'
+import { redacted } from './text.ts'
 
-/** What is to be planned: an issue, or a Markdown file. */
-export interface Request {
-  title: string
-  description: string
-  /** An issue as triage shows it, with its discussion, files and images. It stands in place of the description. */
-  context: Part[]
-  /** What triage has settled or is still asking. */
-  decisions: DecisionDraft[]
-  goal?: string | undefined
-  acceptance?: string[] | undefined
+const MOST_LOOKS = 2
+/** Room that the code leaves for a repair call, which holds the first reply too. */
+const REPAIR_TOKENS = 1500
+
+export interface Planner extends CodeTools {
+  model: Model
+  /** The agent that will do the work, if it is known. */
+  agent?: { checks: NamedChecks } | undefined
 }
 
-const planReply = z.object({
-  goal: z.string(),
-  acceptance: z.array(z.string()),
-  scope: z.array(z.string()),
-  outOfScope: z.array(z.string()),
-  notToDo: z.array(z.string()),
-  stepLists: z.array(z.int()).nullable(),
-  tasks: z.array(z.object({ title: z.string(), detail: z.string(), expected_outcome: z.string() })),
-  decisions: z.array(z.object({ question: z.string(), options: z.array(z.string()) })),
-})
+export const checksOf = ({ agent, redact }: Planner): NamedChecks => redacted(agent?.checks ?? {}, redact)
 
-const isGlob = (text: string) => glob.safeParse(text).success
-const hasText = (text: string) => text.trim() !== ''
+/** Plans a request against the checkout at `root`. */
+export async function draftPlan(planner: Planner, root: string, request: Request): Promise<Draft> {
+  const reply = await askWithCode(planner, root, request)
+  return redacted(toDraft(request, reply, checksOf(planner)), planner.redact)
+}
 
-export const planPrompt = (request: Request, files: string[]): Prompt<z.output<typeof planReply>> => ({
-  name: 'plan',
-  system: renderPrompt('plan'),
-  content: [
-    ...request.context,
-    renderPrompt('plan-request', requestValues(request, listsIn(request.description), files)),
-  ],
-  schema: planReply,
-  faults: ({ scope, outOfScope }) =>
-    [...scope, ...outOfScope].filter((text) => !isGlob(text)).map((text) => `${JSON.stringify(text)} is not a glob.`),
-})
+/** Shows the files that triage named and the code that matches best, and then what the model asks to see. */
+async function askWithCode(planner: Planner, root: string, request: Request): Promise<PlanReply> {
+  const { model } = planner
+  const checks = checksOf(planner)
+  const codebase = await openCode(root, planner)
+  const overview = await codebase.overview({ title: request.title, text: request.description })
+  let { excerpts } = overview
+  const notFound: string[] = []
+  let wanted = request.files ?? []
+  for (let looks = 0; ; looks++) {
+    if (wanted.length) {
+      const found = await codebase.look(wanted, excerpts)
+      // What was asked for by name comes first, so that it is the last to be cut.
+      excerpts = [...found.excerpts, ...excerpts]
+      notFound.push(...found.notFound)
+    }
+    const code = await cutToFit(
+      { map: overview.map, excerpts, notFound, isCut: false, mayLook: looks < MOST_LOOKS },
+      (shown) => model.fits(planPrompt(request, shown, checks), REPAIR_TOKENS),
+    )
+    const reply = await ask(model, planPrompt(request, code, checks))
+    wanted = reply.look?.filter(hasText) ?? []
+    if (!code.mayLook || !wanted.length) return reply
+  }
+}
+
+/** The request goes whole, and the code takes the room that is left. The prompt says when it is cut. */
+async function cutToFit(code: ShownCode, fits: (code: ShownCode) => Promise<boolean>): Promise<ShownCode> {
+  let shown = code
+  while (!(await fits(shown))) {
+    if (!shown.excerpts.length) return NO_CODE
+    shown = { ...shown, excerpts: shown.excerpts.slice(0, -1), isCut: true }
+  }
+  return shown
+}
 
 /** The model says which lists are steps, and code copies them, so that it cannot reword them. */
-export async function draftPlan(model: Model, request: Request, files: string[]): Promise<Draft> {
+function toDraft(request: Request, reply: PlanReply, checks: NamedChecks): Draft {
   const lists = listsIn(request.description)
-  const reply = await ask(model, planPrompt(request, files))
-  const given = lists.filter((list, at) => reply.stepLists?.includes(at + 1) ?? list.looksLikeSteps)
-  const own = given.flatMap(({ items }) => items.map((item) => stepOf(item)))
+  const stepLists = lists.filter((list, at) => reply.stepLists?.includes(at + 1) ?? list.looksLikeSteps)
+  const given = stepLists.flatMap(({ items }) => items.map((item) => stepOf(item)))
   const added = reply.tasks
     .filter(({ title }) => hasText(title))
-    .map(({ title, detail, expected_outcome }) => ({
-      title: oneLine(title),
-      detail: detailOf(detail, expected_outcome),
-    }))
-    .filter(({ title }) => !own.some((step) => step.title.toLowerCase() === title.toLowerCase()))
+    .map((task) => ({ title: oneLine(task.title), detail: detailOf(task.detail, task.expected_outcome) }))
+    .filter(({ title }) => !given.some((step) => step.title.toLowerCase() === title.toLowerCase()))
+  const steps = [...given, ...added]
   const open = reply.decisions
     .map(({ question, options }) => ({ question, options: optionsText(options) }))
     .filter((row) => hasText(row.question) && !request.decisions.some((known) => sameQuestion(known, row)))
-  const steps = [...own, ...added]
+  const picked = new Set(reply.checks?.flatMap((name) => findCheck(name, checks) ?? []))
   return {
     title: request.title,
     goal: request.goal || reply.goal,
     acceptance: request.acceptance?.length ? request.acceptance : reply.acceptance.filter(hasText),
-    request: withoutLists(request.description, given, '(These steps are the tasks of this plan.)'),
+    request: withoutLists(request.description, stepLists, '(These steps are the tasks of this plan.)'),
     scope: reply.scope.filter(isGlob),
     outOfScope: reply.outOfScope.filter(isGlob),
     notToDo: reply.notToDo.filter(hasText),
+    files: request.files,
+    checks: Object.keys(checks).length ? [...picked] : undefined,
     decisions: [...request.decisions, ...open],
     // A small job is one task.
     steps: steps.length ? steps : [stepOf(request.title)],
   }
 }
-
-const requestValues = (request: Request, lists: AuthorList[], files: string[]) => ({
-  ...request,
-  files: outlineOf(files),
-  decisions: request.decisions.map(({ question, decision }) => ({ question, decision: decision ?? 'not decided yet' })),
-  lists: lists.map(({ label, items, looksLikeSteps }, at) => ({
-    number: at + 1,
-    label,
-    count: items.length,
-    first: items[0]?.split('\n')[0],
-    looksLikeSteps,
-  })),
-})

@@ -2,13 +2,12 @@ import { existsSync, readdirSync } from 'node:fs'
 import { extname, join, parse } from 'node:path'
 import { UsageError } from '../../lib/errors.ts'
 import { readTaskFile, readText } from '../../lib/files.ts'
-import type { Model } from '../../model/client.ts'
 import { ISSUE_ID } from '../../youtrack/ids.ts'
+import { fingerprint, requestFingerprint } from './fingerprints.ts'
 import { FILES, PLANS, type PlanFolder } from './folder.ts'
-import { draftOfPartial, renderPlan } from './new-plan.ts'
+import { draftOfPartial, renderPlan, renderPlanOf } from './new-plan.ts'
 import { readPartialPlan } from './partial.ts'
-import { draftPlan } from './planner.ts'
-import { redacted } from './text.ts'
+import { draftPlan, type Planner } from './planner.ts'
 
 const EXTENSIONS: Record<string, 'partial' | 'markdown'> = {
   '.json': 'partial',
@@ -16,8 +15,6 @@ const EXTENSIONS: Record<string, 'partial' | 'markdown'> = {
   '.markdown': 'markdown',
   '.txt': 'markdown',
 }
-/** The name under which a plan's folder keeps the file that it was made from. */
-const COPIES = { partial: FILES.partial, markdown: FILES.request }
 
 export interface FileSource {
   kind: 'partial' | 'markdown'
@@ -25,15 +22,10 @@ export interface FileSource {
   file: string
 }
 
-interface Planner {
-  model: Model
-  redact: (text: string) => string
-}
-
 export type Source = FileSource | { kind: 'plan'; slug: string } | { kind: 'issue'; id: string }
 
-function slugsIn(root: string, shelf: 'active' | 'completed'): string[] {
-  const folder = join(root, PLANS, shelf)
+function slugsIn(root: string, stage: 'active' | 'completed'): string[] {
+  const folder = join(root, PLANS, stage)
   return existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('.')) : []
 }
 
@@ -50,28 +42,28 @@ export function sourceOf(root: string, given: string): Source {
   throw new UsageError(`${given} is no issue id, Markdown file, partial plan (.json) or name of a plan. ${known}`)
 }
 
-/** Writes the plan of a file. `files` lists the repository, for the model to choose a scope from. */
+/** Writes the plan of a file. */
 export async function planFile(
   folder: PlanFolder,
-  source: FileSource,
-  { model, redact }: Planner,
-  files: () => Promise<string[]> = async () => [],
+  { kind, slug, file }: FileSource,
+  planner: Planner,
+  _files?: unknown,
 ) {
-  const { kind, slug, file } = source
   const text = readText(file)
-  // A partial plan's checks must run as they were written.
+  // A partial plan is copied with no redaction, since its checks must run as they were written.
   if (kind === 'partial') {
-    return folder.create({ ...renderPlan(draftOfPartial(slug, readPartialPlan(file))), [COPIES.partial]: text })
+    return folder.create({ ...renderPlan(draftOfPartial(slug, readPartialPlan(file))), [FILES.partial]: text })
   }
-  const draft = await draftPlan(model, { ...readTaskFile(file), context: [], decisions: [] }, await files())
-  folder.create({ ...renderPlan(redacted(draft, redact)), [COPIES.markdown]: redact(text) })
+  const draft = await draftPlan(planner, folder.root, { ...readTaskFile(file), context: [], decisions: [] })
+  folder.create(renderPlanOf(planner.redact(text), draft))
 }
 
 /** Two tasks may both be saved as task.md, and the second must not pass for done because the first is. */
 export function requireSameSource(folder: PlanFolder, { kind, file }: FileSource, redact: Planner['redact']): void {
-  const copy = folder.path(COPIES[kind])
-  const textOf = (path: string) => redact(readText(path)).trim()
-  if (existsSync(copy) && textOf(copy) === textOf(file)) return
+  const fingerprintOf = (path: string) => (existsSync(path) ? fingerprint(redact(readText(path))) : undefined)
+  const plannedFrom =
+    kind === 'partial' ? fingerprintOf(folder.path(FILES.partial)) : requestFingerprint(folder, folder.read())
+  if (plannedFrom === fingerprint(redact(readText(file)))) return
   const remedy = `Rename the file to start a new plan, or go on with that one by its name, ${folder.slug}.`
   throw new UsageError(`${folder.path()} was not made from ${file} as it is now. ${remedy}`)
 }

@@ -22,11 +22,19 @@ export interface Task {
   notes: string
 }
 
+/** Of the texts that a plan was made from, to tell when they have changed. */
+export interface Fingerprints {
+  request?: string | undefined
+  /** Of a `ready` comment's goal, checks and files. */
+  goal?: string | undefined
+}
+
 /** What `TASK.md` says. */
 export interface TaskFile {
   title: string
   /** Absent until a run has begun. */
   base: string | undefined
+  fingerprints: Fingerprints
   tasks: Task[]
 }
 
@@ -59,7 +67,7 @@ export function parseTaskFile(file: string, text: string): TaskFile {
       return notesOf(page, spanOf(page, item))
     },
   }))
-  return { title, base: baseOf(page), tasks }
+  return { title, base: baseOf(page), fingerprints: fingerprintsOf(page), tasks }
 }
 
 interface Item extends Omit<Task, 'notes'> {
@@ -120,6 +128,20 @@ function baseOf(page: Page): string | undefined {
   return commit.toLowerCase()
 }
 
+function fingerprintsOf(page: Page): Fingerprints {
+  const [field] = fieldsIn(page, statusOf(page), ['fingerprints'])
+  const value = field?.value.toLowerCase() ?? ''
+  return { request: /\brequest\s+(\w+)/.exec(value)?.[1], goal: /\bgoal\s+(\w+)/.exec(value)?.[1] }
+}
+
+export const fingerprintsText = (fingerprints: Fingerprints): string =>
+  Object.entries(fingerprints)
+    .flatMap(([name, value]) => (value ? `${name} ${value}` : []))
+    .join(', ')
+
+export const withFingerprints = (fingerprints: Fingerprints) =>
+  withStatusLine('Fingerprints', fingerprintsText(fingerprints))
+
 export const taskLines = (task: Pick<Task, 'number' | 'title'>): string[] => [
   `- [ ] ${taskLabel(task)}`,
   '  - Plan reference: PLAN.md 2',
@@ -133,7 +155,8 @@ export const withTask = (task: Pick<Task, 'number' | 'title'>) => (page: Page) =
 }
 
 /** What a person wrote after a value that the runner keeps, such as `Pending (ask Olga first)`, stays after the new one. */
-const RUNNER_VALUE = /^(?:pending|in progress|completed|waiting|blocked|none|T-?\d+|\d{4}-\d\d-\d\d|[\da-f]{7,64})\b/i
+const RUNNER_VALUE =
+  /^(?:pending|in progress|completed|waiting|blocked|none|T-?\d+|\d{4}-\d\d-\d\d|[\da-f]{7,64}|request \w+(?:, goal \w+)?)\b/i
 
 function replaceValue(old: string, value: string): string {
   if (RUNNER_VALUE.test(old)) return old.replace(RUNNER_VALUE, value)
@@ -142,7 +165,7 @@ function replaceValue(old: string, value: string): string {
 
 /** Sets a line of the Status section. */
 export const withStatusLine =
-  (label: 'Last updated' | 'Current task' | 'Base commit', value: string) => (page: Page) => {
+  (label: 'Last updated' | 'Current task' | 'Base commit' | 'Fingerprints', value: string) => (page: Page) => {
     const [field] = fieldsIn(page, statusOf(page), [label.toLowerCase()])
     if (field) return splice(page, field.line, 1, `${field.lead} ${replaceValue(field.value, value)}`)
     const status = findSection(page, ['status'])

@@ -18,8 +18,8 @@ export const codeSpans = (text: string): string[] =>
 export function asBlock(text: string): string {
   const lines = text.trim().split(/\r\n?|\n/)
   const { prose, unclosed } = proseOf(lines)
-  const tamed = lines.map((line, at) => (HEADING.test(prose[at] ?? '') ? line.replace('#', '\\#') : line))
-  return [...tamed, ...(unclosed ? [unclosed.closer] : [])].join('\n')
+  const escaped = lines.map((line, at) => (HEADING.test(prose[at] ?? '') ? line.replace('#', '\\#') : line))
+  return [...escaped, ...(unclosed ? [unclosed.closer] : [])].join('\n')
 }
 
 /** Keeps both ends of a long text, and says how much is missing between them. */

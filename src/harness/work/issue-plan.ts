@@ -2,102 +2,99 @@ import { existsSync } from 'node:fs'
 import type { IssueState, ReadyIssueState } from '../../app/issue-state.ts'
 import type { Repository } from '../../git/repository.ts'
 import { describeIssue } from '../../judge/index.ts'
-import { readText } from '../../lib/files.ts'
 import { withRetries } from '../../lib/retry.ts'
-import { oneLine } from '../../lib/text.ts'
-import type { Model } from '../../model/client.ts'
-import type { Part } from '../../model/prompt.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
-import type { Issue } from '../../triage/index.ts'
-import { assumptionOf, bodyOf, isUndecided, type Question, type Ready, recommendationOf } from '../../triage/index.ts'
-import { type Decision, type DecisionDraft, optionsText, sameQuestion } from '../plan/decisions.ts'
-import { FILES, type PlanFolder, writeWhole } from '../plan/folder.ts'
-import { quoted, renderPlan } from '../plan/new-plan.ts'
-import { withDecided, withDecision, withRules } from '../plan/plan-file.ts'
-import { draftPlan, planPrompt, type Request } from '../plan/planner.ts'
+import { bodyOf, type Issue, type Ready } from '../../triage/index.ts'
+import { fingerprint, requestFingerprint } from '../plan/fingerprints.ts'
+import { FILES, type Plan, type PlanFolder, writeWhole } from '../plan/folder.ts'
+import { pathList, quoted, renderPlanOf } from '../plan/new-plan.ts'
+import { withRules } from '../plan/plan-file.ts'
+import { checksOf, draftPlan, type Planner } from '../plan/planner.ts'
+import { NO_CODE, planPrompt, type Request } from '../plan/planner-prompt.ts'
+import { withFingerprints } from '../plan/task-file.ts'
 import { escapeInline, redacted } from '../plan/text.ts'
 import type { Run } from '../run/run.ts'
+import { decisionEdits, decisionsOf, objectionsIn } from './issue-decisions.ts'
 import type { Tracker } from './worker.ts'
 
-/** A decision from the tracker ends in its question's number. What follows that is a person's note. */
-const FROM_TRACKER = /^.*\(question \d+\)/s
+export { PLAN_APPROVAL } from './issue-decisions.ts'
+
+type Tools = Tracker & Planner & { repository?: Repository }
 
 export const slugOf = ({ key }: Issue): string => key.toLowerCase()
 
-const assumed = (text: string | null) =>
-  text ? `Assumed, with no answer: ${oneLine(text)}` : 'Left to whoever does the work'
+/** The description with the issue's text fields, which count as it does. The body starts with the summary. */
+const descriptionOf = (issue: Issue) => bodyOf(issue).slice(issue.summary.length).trim()
 
-function decisionOf(question: Question): string | undefined {
-  const { state, decision, number } = question
-  if (isUndecided(question)) return undefined
-  if (state === 'replaced') return `Asked anew, so a later decision holds (question ${number})`
-  if (state !== 'decided' || !decision) return `${assumed(assumptionOf(question))} (question ${number})`
-  const who = decision.by ? `Decided by ${decision.by}` : 'Decided in the description'
-  const why = decision.byNumber ? `who chose option ${decision.option}` : `in the words "${decision.evidence}"`
-  return oneLine(`${decision.text} — ${who}, ${why} (question ${number})`)
+const filesOf = (ready: Ready) => (ready as Ready & { files?: string[] }).files ?? []
+const goalFingerprint = (ready: Ready) => fingerprint(JSON.stringify([ready.goal, ready.acceptance, filesOf(ready)]))
+
+/** Writes an issue's plan. `earlierWork` tells the planner what earlier runs did, and is not written to the plan. */
+export async function planIssue(tools: Tools, state: IssueState, folder: PlanFolder, earlierWork?: string) {
+  folder.create(await planFiles(tools, state, folder, { earlierWork }))
 }
 
-/** What triage has asked and settled, as rows. A question that came from a row goes back to it, even once replaced. */
-function decisionsOf({ conversation }: IssueState): DecisionDraft[] {
-  const rows = [
-    ...conversation.waived.map((point) => ({ ...point, decision: assumed(recommendationOf(point)) })),
-    ...conversation.questions
-      .filter(({ state, origin }) => state !== 'replaced' || origin)
-      .map((each) => ({ ...each, question: each.origin ?? each.question, decision: decisionOf(each) })),
-  ].map(({ question, options, decision }) => ({ question, options: optionsText(options), decision }))
-  return rows.filter((row) => rows.findLast((other) => sameQuestion(row, other)) === row)
+/** Replaces a plan that the lead did not approve. It stays as it is until the new one is written. */
+export async function replanIssue(tools: Tools, state: IssueState, folder: PlanFolder, earlierWork?: string) {
+  const { scope, steps } = folder.read()
+  const refused = { scope, steps: [...steps.values()] }
+  folder.replace(await planFiles(tools, state, folder, { earlierWork, refused }))
 }
 
-export async function planIssue(
-  tools: Tracker & { model: Model; repository: Repository },
-  look: IssueState,
-  folder: PlanFolder,
-) {
-  const { conversation, ready } = look
+async function planFiles(
+  tools: Tools,
+  state: IssueState,
+  { root }: PlanFolder,
+  earlier: Pick<Request, 'earlierWork' | 'refused'>,
+): Promise<Record<string, string>> {
+  const { conversation } = state
   const { issue } = conversation
-  const files = await tools.repository.files()
-  const requestWith = (context: Part[]): Request => ({
+  const ready = state.ready?.post
+  const request: Omit<Request, 'context'> = {
     title: issue.summary,
-    description: issue.description,
-    context,
-    decisions: decisionsOf(look),
-    goal: ready?.post.goal,
-    acceptance: ready?.post.acceptance,
-  })
+    description: descriptionOf(issue),
+    decisions: decisionsOf(state),
+    goal: ready?.goal,
+    acceptance: ready?.acceptance,
+    files: ready && filesOf(ready),
+    objections: objectionsIn(state),
+    ...earlier,
+  }
   const shown = await withRetries(() =>
-    describeIssue(conversation, tools, (parts) => planPrompt(requestWith(parts), files)),
+    describeIssue(conversation, tools, (context) => planPrompt({ ...request, context }, NO_CODE, checksOf(tools))),
   )
-  const draft = await draftPlan(tools.model, requestWith(shown.parts), files)
-  const texts = renderPlan(redacted({ ...draft, unread: shown.unread }, tools.redact))
-  folder.create({ ...texts, [FILES.request]: tools.redact(bodyOf(issue)) })
+  const draft = await draftPlan(tools, root, { ...request, context: shown.parts })
+  const unread = shown.unread.map(tools.redact)
+  return renderPlanOf(tools.redact(bodyOf(issue)), { ...draft, unread }, ready && goalFingerprint(ready))
 }
 
-/** Brings a plan up to date with the verdict that stands now. */
-export function carryOver({ folder, redact }: Run, look: ReadyIssueState): void {
-  const { decisions, rules } = folder.read()
-  const edits = redacted(decisionsOf(look), redact).flatMap((draft) => {
-    const row = decisions.find((known) => sameQuestion(known, draft))
-    if (!row) return [withDecision(draft)]
-    return draft.decision && !row.decision?.includes(draft.decision)
-      ? [withDecided(row, renewed(row, draft.decision))]
-      : []
+/** Brings a plan up to date with the current verdict. */
+export function carryOver({ folder, redact }: Pick<Run, 'folder' | 'redact'>, state: ReadyIssueState): void {
+  const plan = folder.read()
+  const edits = decisionEdits(plan.decisions, redacted(decisionsOf(state), redact))
+  const body = redact(bodyOf(state.conversation.issue))
+  const current = { request: fingerprint(body), goal: goalFingerprint(state.ready.post) }
+  const ready = redacted(state.ready.post, redact)
+  const plannedFrom = requestFingerprint(folder, plan)
+  const isEdited = plannedFrom !== undefined && plannedFrom !== current.request
+  const isNewGoal = plan.fingerprints.goal ? plan.fingerprints.goal !== current.goal : !statesGoal(plan, ready)
+  if (!isEdited && !isNewGoal) {
+    if (edits.length) folder.edit(FILES.plan, ...edits)
+    return
+  }
+
+  // Added below the rules, not written over them, since a person may have edited those.
+  const update = renderPrompt('plan-update', {
+    goal: escapeInline(ready.goal),
+    acceptance: ready.acceptance.map(escapeInline),
+    files: pathList(filesOf(ready)),
+    request: isEdited && quoted(body),
   })
-  const [copy, body] = [folder.path(FILES.request), redact(bodyOf(look.conversation.issue))]
-  const isEdited = existsSync(copy) && readText(copy) !== body
-  const news = newsOf(redacted(look.ready.post, redact), rules, isEdited ? body : '')
-  folder.edit(FILES.plan, ...edits, ...(news ? [withRules(news)] : []))
-  if (isEdited) writeWhole(copy, body)
+  folder.edit(FILES.plan, ...edits, withRules(update))
+  if (isEdited && existsSync(folder.path(FILES.request))) writeWhole(folder.path(FILES.request), body)
+  folder.edit(FILES.tasks, withFingerprints(current))
 }
 
-function renewed({ decision: old }: Decision, decision: string): string {
-  if (!old) return decision
-  return FROM_TRACKER.test(old) ? old.replace(FROM_TRACKER, () => decision) : `${decision} It replaces: ${old}`
-}
-
-/** Added below the rules, not written over them, since a person may have edited those. */
-function newsOf(ready: Ready, rules: string, request: string): string {
-  const isNew = (text: string) => !rules.includes(text)
-  const [goal, acceptance] = [escapeInline(ready.goal), ready.acceptance.map(escapeInline)]
-  if (!request && ![goal, ...acceptance].some(isNew)) return ''
-  return renderPrompt('plan-update', { goal, acceptance, request: request && quoted(request) })
-}
+/** For a plan that records no goal's fingerprint, such as one that was made before the issue was ready. */
+const statesGoal = ({ rules }: Plan, { goal, acceptance }: Ready) =>
+  [goal, ...acceptance].every((text) => rules.includes(escapeInline(text)))
