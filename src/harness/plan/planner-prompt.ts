@@ -20,8 +20,8 @@ export interface Request {
   acceptance?: string[] | undefined
   /** The paths that triage expects the work to touch. */
   files?: string[] | undefined
-  /** What earlier runs did, and what people wrote since. */
-  earlierWork?: string | undefined
+  /** A plan of this request that was carried out before the request changed. */
+  finished?: { stateLog: string; steps: Step[] } | undefined
   /** A plan of this request that the lead did not approve. */
   refused?: { scope: string[]; steps: Step[] } | undefined
   /** What the lead said against earlier plans. */

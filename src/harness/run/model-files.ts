@@ -1,10 +1,12 @@
 import { isUtf8 } from 'node:buffer'
 import { lstatSync, mkdirSync, readFileSync, rmSync, type Stats, writeFileSync } from 'node:fs'
 import { dirname, join, posix } from 'node:path'
+import { decodeText } from '../../lib/files.ts'
 import { isWithin, PLANS } from '../plan/folder.ts'
 
 const MOST_BYTES = 1_000_000
 const LONGEST_NAME = 255
+const LEADING_BOM = /^\uFEFF/
 
 /**
  * The path from the repository's root, if a model may touch it: not outside the repository, not git's or the plans'
@@ -21,22 +23,24 @@ export function safePath(root: string, given: string): string | undefined {
   for (let depth = 1; depth <= parts.length; depth++) {
     const found = statOf(join(root, ...parts.slice(0, depth)))
     if (!found) break
-    if (depth < parts.length ? !found.isDirectory() : !found.isFile()) return undefined
+    const isExpectedKind = depth < parts.length ? found.isDirectory() : found.isFile()
+    if (!isExpectedKind) return undefined
   }
   return path
 }
 
 export const statOf = (file: string): Stats | undefined => lstatSync(file, { throwIfNoEntry: false })
 
-/** The text of a file, unless it is missing, binary or huge. */
+/** The text of a file, with `\n` line ends and no byte order mark, unless it is missing, binary or huge. */
 export function textOf(root: string, path: string): string | undefined {
   const file = join(root, path)
-  if (safePath(root, path) !== path || (statOf(file)?.size ?? Number.POSITIVE_INFINITY) > MOST_BYTES) return undefined
+  const found = safePath(root, path) === path && statOf(file)
+  if (!found || found.size > MOST_BYTES) return undefined
   const bytes = readFileSync(file)
-  return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined
+  return isUtf8(bytes) && !bytes.includes(0) ? decodeText(bytes) : undefined
 }
 
-/** A null content deletes the file. */
+/** A null content deletes the file. A file that exists keeps its line ends and its byte order mark. */
 export function writeFile(root: string, path: string, content: string | null): void {
   const file = join(root, path)
   if (content === null) {
@@ -44,5 +48,28 @@ export function writeFile(root: string, path: string, content: string | null): v
     return
   }
   mkdirSync(dirname(file), { recursive: true })
-  writeFileSync(file, content)
+  writeFileSync(file, statOf(file) ? inFormOf(readFileSync(file, 'utf8'), content) : content)
+}
+
+function linesOf(text: string): { line: string; end: string | undefined }[] {
+  const pieces = text.replace(LEADING_BOM, '').split(/(\r\n|\r|\n)/)
+  return pieces.flatMap((line, at) => (at % 2 ? [] : { line, end: pieces[at + 1] }))
+}
+
+/** A line that was there keeps its own end, since a file may mix them. A new line gets the file's commonest. */
+export function inFormOf(old: string, content: string): string {
+  const endsByLine = new Map<string, string[]>()
+  const counts = new Map<string, number>()
+  for (const { line, end } of linesOf(old).toReversed()) {
+    if (!end) continue
+    const ends = endsByLine.get(line) ?? []
+    ends.push(end)
+    endsByLine.set(line, ends)
+    counts.set(end, (counts.get(end) ?? 0) + 1)
+  }
+  const commonest = [...counts].sort((a, b) => b[1] - a[1])[0]?.[0]
+  const lines = linesOf(content).map(({ line, end }) =>
+    end ? line + (endsByLine.get(line)?.pop() ?? commonest ?? end) : line,
+  )
+  return (LEADING_BOM.exec(old)?.[0] ?? '') + lines.join('')
 }

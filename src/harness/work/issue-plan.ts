@@ -29,23 +29,25 @@ const descriptionOf = (issue: Issue) => bodyOf(issue).slice(issue.summary.length
 const filesOf = (ready: Ready) => (ready as Ready & { files?: string[] }).files ?? []
 const goalFingerprint = (ready: Ready) => fingerprint(JSON.stringify([ready.goal, ready.acceptance, filesOf(ready)]))
 
-/** Writes an issue's plan. `earlierWork` tells the planner what earlier runs did, and is not written to the plan. */
-export async function planIssue(tools: Tools, state: IssueState, folder: PlanFolder, earlierWork?: string) {
-  folder.create(await planFiles(tools, state, folder, { earlierWork }))
+/** Writes an issue's plan. If an earlier one was finished, the planner is shown what it did. */
+export async function planIssue(tools: Tools, state: IssueState, folder: PlanFolder): Promise<void> {
+  const earlier = folder.isCompleted() ? folder.read() : undefined
+  const finished = earlier && { stateLog: earlier.stateLog, steps: [...earlier.steps.values()] }
+  folder.create(await planFiles(tools, state, folder, { finished }))
 }
 
 /** Replaces a plan that the lead did not approve. It stays as it is until the new one is written. */
-export async function replanIssue(tools: Tools, state: IssueState, folder: PlanFolder, earlierWork?: string) {
+export async function replanIssue(tools: Tools, state: IssueState, folder: PlanFolder): Promise<void> {
   const { scope, steps } = folder.read()
   const refused = { scope, steps: [...steps.values()] }
-  folder.replace(await planFiles(tools, state, folder, { earlierWork, refused }))
+  folder.replace(await planFiles(tools, state, folder, { refused }))
 }
 
 async function planFiles(
   tools: Tools,
   state: IssueState,
   { root }: PlanFolder,
-  earlier: Pick<Request, 'earlierWork' | 'refused'>,
+  earlier: Pick<Request, 'finished' | 'refused'>,
 ): Promise<Record<string, string>> {
   const { conversation } = state
   const { issue } = conversation
