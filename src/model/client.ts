@@ -1,21 +1,18 @@
-import { retryOn401 } from '../config/retry-on-401.ts'
+import type { Price } from '../config/known-models.ts'
 import type { ModelConfig } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
-import { Fault } from '../lib/errors.ts'
-import { billedIn, isFromOllama, messageIn, parseReply, tokensIn } from './completion.ts'
-import { costOf, type Meter, NO_TOKENS, worstCaseOf } from './cost.ts'
-import { refuseIfBlind, refuseIfCut } from './ollama.ts'
+import { Fault, UsageError } from '../lib/errors.ts'
+import { Refused, TooLong } from './api-faults.ts'
+import { type AskOptions, type Caller, createCaller } from './caller.ts'
+import type { Connection } from './connection.ts'
 import type { Part, Prompt } from './prompt.ts'
 import { renderPrompt } from './prompt-file.ts'
 import { providerFor } from './providers.ts'
-import { withoutReasoning } from './reply-json.ts'
+import { parseReply, withoutReasoning } from './reply-json.ts'
 import { buildRequest, type ChatRequest } from './request.ts'
 import { partsOf, tokensAtMost } from './tokens.ts'
 
-export interface AskOptions {
-  meter?: Meter | undefined
-  signal?: AbortSignal | undefined
-}
+export type { AskOptions }
 
 export interface Answered<Reply> {
   /** Well-formed, but after a repair it may still have the prompt's own `faults`. */
@@ -33,74 +30,67 @@ export interface Answered<Reply> {
 
 export type Model = ReturnType<typeof createModel>
 
+/** The model's price, or a `UsageError` if this config may not call a model at all. */
+export function requireCallable({ hasConfigFile, name, price }: ModelConfig): Price {
+  if (!hasConfigFile) {
+    throw new UsageError(
+      "There is no config file, or it is empty. No model is called, since the key at hand may be another provider's. " +
+        'Run `issue-triage init`, or give --config a file that holds at least `model: { provider: openai }`.',
+    )
+  }
+  if (price) return price
+  throw new UsageError(
+    `The price of ${name} is not known, so the budget cannot count its calls. Set model.price to its USD per ` +
+      'million tokens, such as { input: 3, output: 15 }; for a free model, set both to 0.',
+  )
+}
+
+/** Whether the server found the request's output limit too high, for its window or for the model. */
+function refusesOutputLimit(error: unknown): boolean {
+  if (error instanceof TooLong) return error.status !== 429
+  return error instanceof Refused && /max_(completion_)?tokens/.test(error.reason)
+}
+
 /** Faults are thrown, not retried: the caller knows how long it can wait. */
 export function createModel(config: ModelConfig, secrets: Secrets) {
   const provider = providerFor(config)
   const limit = provider.maxInputTokens
-  let connecting: ReturnType<typeof connection> | undefined
+  let connecting: Promise<Connection> | undefined
+  let caller: Caller | undefined
 
   // The library takes a while to load, and many commands and runs never call the model.
-  async function connection() {
-    const { connect, Unreachable } = await import('./connection.ts')
-    return { ...connect(provider, secrets), Unreachable }
-  }
-  function connected() {
-    connecting ??= connection()
+  function connected(): Promise<Connection> {
+    connecting ??= import('./connection.ts').then(({ connect }) => connect(provider, secrets))
     return connecting
   }
 
+  /** Throws a `UsageError` unless a call may be made: there is a config file, a price and, if one is needed, a key. */
   function requireKey(): void {
+    requireCallable(config)
     if (provider.needsKey) secrets.require('OPENAI_API_KEY')
   }
 
   const request = <Reply>(prompt: Prompt<Reply>): ChatRequest => buildRequest(provider, prompt, secrets.redact)
 
-  async function metered(body: ChatRequest, inputTokens: number, { meter, signal }: AskOptions): Promise<unknown> {
-    const { complete, Unreachable } = await connected()
-    const worstCase = worstCaseOf(inputTokens, Number(body[provider.outputLimitField]), config)
-    const settle = await meter?.(worstCase)
-    const started = Date.now()
-    const reply = await complete(body, signal).catch(async (fault: Fault) => {
-      const mayHaveRun = fault.status ? [408, 504].includes(fault.status) : !(fault instanceof Unreachable)
-      // A server error may still bill the input.
-      const input = (fault.status ?? 0) >= 500 ? inputTokens : 0
-      const usd = mayHaveRun ? worstCase : costOf({ ...NO_TOKENS, input }, config)
-      await settle?.({ tokens: null, usd, ran: false, ms: Date.now() - started })
-      throw fault
-    })
-    const tokens = tokensIn(reply)
-    // OpenRouter's price depends on the endpoint that it picked.
-    const billed = config.provider === 'openrouter' ? billedIn(reply) : 0
-    const usd = tokens ? Math.max(costOf(tokens, config), billed) : worstCase
-    await settle?.({ tokens, usd, ran: true, ms: Date.now() - started })
-    return reply
-  }
-
-  async function refuseIfIncomplete(body: ChatRequest, parts: Part[], reply: unknown): Promise<void> {
-    const [api, seen] = [await connected(), tokensIn(reply)?.input]
-    if (parts.some((part) => typeof part !== 'string')) await refuseIfBlind(api, provider)
-    if (seen) await refuseIfCut(api, provider, body, seen)
-  }
-
-  async function say(
-    body: ChatRequest,
-    parts: Part[],
-    options: AskOptions,
-  ): Promise<{ content: string; cutOff: string[] }> {
-    const inputTokens = await tokensAtMost(parts, limit)
-    if (inputTokens > limit) {
+  /** Gets one whole message. If the output limit cuts it off, it is asked for again with twice the limit. */
+  async function getMessage(body: ChatRequest, parts: Part[], options: AskOptions) {
+    const input = await tokensAtMost(parts, limit)
+    if (input > limit) {
       const remedy = 'Shorten or split it, remove images that do not matter, or raise the limit.'
       throw new Fault('issue', `The text and images are longer than model.maxInputTokens (${limit}). ${remedy}`)
     }
-    const cutOff: string[] = []
-    for (const outputLimit of [provider.maxOutputTokens, 2 * provider.maxOutputTokens]) {
-      const sent = { ...body, [provider.outputLimitField]: outputLimit }
-      const reply = await retryOn401(secrets, 'OPENAI_API_KEY', () => metered(sent, inputTokens, options))
-      const { content, ranOut } = messageIn(reply)
-      if (provider.cutsSilently || isFromOllama(reply)) await refuseIfIncomplete(body, parts, reply)
-      if (!ranOut) return { content: secrets.redact(content), cutOff }
-      cutOff.push(secrets.redact(content))
-    }
+    caller ??= createCaller(provider, requireCallable(config), secrets, connected)
+    const call = caller
+    const first = await call(body, { input, output: provider.maxOutputTokens }, options)
+    if (!first.ranOut) return { content: first.content, cutOff: [] }
+
+    const larger = { input, output: 2 * provider.maxOutputTokens }
+    const callWithLimit = (tokens?: number) => call({ ...body, [provider.outputLimitField]: tokens }, larger, options)
+    // A server that refuses twice the limit has less room than that. With no limit, it gives all the room it has.
+    const second = await callWithLimit(larger.output).catch((error) =>
+      refusesOutputLimit(error) ? callWithLimit(undefined) : Promise.reject(error),
+    )
+    if (!second.ranOut) return { content: second.content, cutOff: [first.content] }
     const remedy = 'Raise model.maxOutputTokens, or lower model.reasoningEffort.'
     throw new Fault('model', `The model ran out of output tokens twice. ${remedy}`)
   }
@@ -109,17 +99,18 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
   async function ask<Reply>(prompt: Prompt<Reply>, options: AskOptions = {}): Promise<Answered<Reply>> {
     requireKey()
     const [body, parts] = [request(prompt), partsOf(prompt)]
-    const { content, cutOff } = await say(body, parts, options)
+    const { content, cutOff } = await getMessage(body, parts, options)
     const first = parseReply(content, prompt.schema)
     const faults = first.reply === undefined ? first.faults : ((await prompt.faults?.(first.reply)) ?? [])
-    const [said, complaint] = [withoutReasoning(content) || '{}', renderPrompt('repair', { faults })]
+    const said = withoutReasoning(content) || '{}'
+    const complaint = renderPrompt('repair', { faults })
     const repairParts = [...parts, said, complaint]
     if (first.reply !== undefined && (faults.length === 0 || (await tokensAtMost(repairParts, limit)) > limit)) {
       return { reply: first.reply, firstText: cutOff[0] }
     }
 
     const messages = body.messages.concat({ role: 'assistant', content: said }, { role: 'user', content: complaint })
-    const repair = await say({ ...body, messages }, repairParts, options)
+    const repair = await getMessage({ ...body, messages }, repairParts, options)
     const second = parseReply(repair.content, prompt.schema)
     const firstText = [...cutOff, content, ...repair.cutOff].join('\n\n')
     if (second.reply !== undefined) {
@@ -140,6 +131,10 @@ export function createModel(config: ModelConfig, secrets: Secrets) {
       (await tokensAtMost(partsOf(prompt), limit - spare)) <= limit - spare,
     /** Loads the client ahead of the first call. */
     warmUp: async (): Promise<void> => void (await connected()),
-    read: async (path: string, body?: object) => (await connected()).read(path, body),
+    /** Reads another route of the model's server. It carries the key, so it needs what a call needs. */
+    async read(path: string, body?: object): Promise<unknown> {
+      requireKey()
+      return (await connected()).read(path, body)
+    },
   }
 }

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { Fault } from '../lib/errors.ts'
 import { NoVision } from './api-faults.ts'
 import type { Connection } from './connection.ts'
-import type { Provider } from './providers.ts'
+import { besideApi, type Provider } from './providers.ts'
 import type { ChatRequest } from './request.ts'
 import { countTokens } from './tokens.ts'
 
@@ -17,10 +17,13 @@ const Shown = z.object({ capabilities: z.array(z.string()) })
 
 type Api = Pick<Connection, 'read'>
 
+const FromOllama = z.object({ system_fingerprint: z.literal('fp_ollama') })
+
+/** Ollama may also be set up as `compatible`. */
+export const isFromOllama = (reply: unknown): boolean => FromOllama.safeParse(reply).success
+
 /** Ollama adds `:latest` to a name without a tag. */
 export const isNamed = (id: string, name: string): boolean => id === name || id === `${name}:latest`
-
-export const besideApi = ({ baseUrl }: Provider, path: string): string => baseUrl.replace(/\/v1$/, '') + path
 
 /** A gateway in front may pass on nothing but /v1. */
 const unlessRefused = (error: unknown) => (error instanceof Fault ? undefined : Promise.reject(error))
@@ -31,14 +34,14 @@ export async function loadedWindow(api: Api, provider: Provider): Promise<number
   return loaded?.models.find(({ name }) => isNamed(name, provider.name))?.context_length
 }
 
-export async function refuseIfBlind(api: Api, provider: Provider): Promise<void> {
+async function refuseIfNoVision(api: Api, provider: Provider): Promise<void> {
   const shown = await api.read(besideApi(provider, '/api/show'), { model: provider.name }).catch(unlessRefused)
   if (Shown.safeParse(shown).data?.capabilities.includes('vision') === false) throw new NoVision()
 }
 
 /** Some releases cut a prompt to fill the window exactly, and others to about half of it. */
-export async function refuseIfCut(api: Api, provider: Provider, body: ChatRequest, seen: number): Promise<void> {
-  // The schema is not shown to the model, and each model prices images its own way, so only the text counts.
+async function refuseIfCut(api: Api, provider: Provider, body: ChatRequest, seen: number): Promise<void> {
+  // Each model counts images its own way, so only the text counts.
   const texts = body.messages.flatMap(({ content }) =>
     typeof content === 'string' ? content : content.flatMap((part) => ('text' in part ? String(part.text) : [])),
   )
@@ -47,4 +50,13 @@ export async function refuseIfCut(api: Api, provider: Provider, body: ChatReques
   if (!fillsWindow && (sent < NEVER_CUT_TOKENS || seen >= LEAST_SHARE_SEEN * sent)) return
   const remedy = 'Raise OLLAMA_CONTEXT_LENGTH to model.maxInputTokens plus model.maxOutputTokens.'
   throw new Fault('model', `The model's server cut the prompt to ${seen} tokens. ${remedy}`)
+}
+
+/** `seen` is the reply's count of input tokens, if it has one. */
+export async function refuseIfIncomplete(api: Api, provider: Provider, body: ChatRequest, seen: number | undefined) {
+  const hasImages = body.messages.some(
+    ({ content }) => Array.isArray(content) && content.some((part) => 'image_url' in part),
+  )
+  if (hasImages) await refuseIfNoVision(api, provider)
+  if (seen) await refuseIfCut(api, provider, body, seen)
 }

@@ -9,7 +9,7 @@ const REASONING_BLOCKS = [
   /^\s*\[THINK\].*?(\[\/THINK\]|$)/s,
   /^\s*<\|channel\|>analysis.*?(<\|channel\|>final|$)/s,
   // Some chat templates write the opening tag themselves. What follows the tag here cannot stand in a JSON string.
-  /^((?!<think>).)*?<\/think>(?=\s*(\n|\{\s*"))/s,
+  /^((?!<think>).)*?<\/think>(?=\s*(\n|\{\s*"\w+"\s*:))/s,
 ]
 
 /** A brace and a key, quoted or not. Other braces, as in `{id}`, are prose. */

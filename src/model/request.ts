@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import { jsonSchemasOf } from './json-schema.ts'
 import type { Part, Prompt } from './prompt.ts'
 import { renderPrompt } from './prompt-file.ts'
 import type { Provider } from './providers.ts'
@@ -17,30 +17,14 @@ export interface ChatRequest {
   [field: string]: unknown
 }
 
-const schemas = new WeakMap<z.ZodType, object>()
-
-export function jsonSchemaOf(schema: z.ZodType): object {
-  const known = schemas.get(schema)
-  if (known) return known
-  const { $schema: _, ...json } = z.toJSONSchema(schema, {
-    override({ jsonSchema }) {
-      // Strict mode has no defaults. Every integer would carry JavaScript's own bounds, which say nothing.
-      delete jsonSchema.default
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
-    },
-  })
-  schemas.set(schema, json)
-  return json
-}
-
 export function buildRequest<Reply>(
   provider: Provider,
   { name, system, stable, content, schema }: Prompt<Reply>,
   redact: (text: string) => string,
 ): ChatRequest {
-  const jsonSchema = jsonSchemaOf(schema)
-  const schemaNote = provider.takesSchema ? [] : [renderPrompt('json-schema', { schema: JSON.stringify(jsonSchema) })]
+  const { compact, portable } = jsonSchemasOf(schema)
+  const jsonSchema = provider.takesTypeLists ? compact : portable
+  const schemaNote = provider.showsSchema ? [] : [renderPrompt('json-schema', { schema: JSON.stringify(compact) })]
   const prefix = redact([system, ...schemaNote, ...(stable ? [stable] : [])].join('\n\n'))
   const toPart = (part: Part) =>
     typeof part === 'string'
@@ -57,9 +41,10 @@ export function buildRequest<Reply>(
       // Servers for models without vision may take only a string.
       { role: 'user', content: textOnly ? redact(content.join('\n')) : content.map(toPart) },
     ],
-    response_format: provider.takesSchema
-      ? { type: 'json_schema', json_schema: { name, strict: true, schema: jsonSchema } }
-      : { type: 'json_object' },
+    response_format:
+      provider.responseFormat === 'json_schema'
+        ? { type: 'json_schema', json_schema: { name, strict: true, schema: jsonSchema } }
+        : { type: 'json_object' },
     [provider.outputLimitField]: provider.maxOutputTokens,
     ...(provider.reasoningEffort && { reasoning_effort: provider.reasoningEffort }),
     ...(provider.marksCache && { prompt_cache_options: EXPLICIT, prompt_cache_key: `issue-triage-${name}` }),

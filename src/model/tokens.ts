@@ -1,6 +1,6 @@
 import { inThread } from '../lib/threads.ts'
+import { jsonSchemasOf } from './json-schema.ts'
 import type { Image, Part, Prompt } from './prompt.ts'
-import { jsonSchemaOf } from './request.ts'
 
 /** What the chat template adds around the messages. */
 const FRAMING_TOKENS = 50
@@ -15,7 +15,7 @@ const imageTokens = ({ width, height }: Image) =>
 export const partsOf = <Reply>({ system, stable = '', schema, content }: Prompt<Reply>): Part[] => [
   system,
   stable,
-  JSON.stringify(jsonSchemaOf(schema)),
+  JSON.stringify(jsonSchemasOf(schema).compact),
   ...content,
 ]
 

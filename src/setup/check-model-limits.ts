@@ -1,4 +1,4 @@
-import { knownModel } from '../config/known-models.ts'
+import { isSelfHosted, knownModel, type Price } from '../config/known-models.ts'
 import type { Model } from '../model/client.ts'
 import { worstCaseOf } from '../model/cost.ts'
 import type { Provider } from '../model/providers.ts'
@@ -17,12 +17,13 @@ export function checkShutdown({ id, shutdown = '' }: Listed): Finding[] {
     : [warn(`${id} will be shut down on ${shutdown}. Change model.name before then.`)]
 }
 
-export function checkPrice({ name, price, provider }: Provider, listed: Listed | undefined): Finding {
+export function checkPrice(provider: Provider, price: Price, listed: Listed | undefined): Finding {
+  const { name } = provider
   const set = `$${price.input} in and $${price.output} out per million tokens`
-  if (provider === 'ollama') {
+  if (isSelfHosted(provider)) {
     return price.input + price.output === 0
       ? ok('model.price is 0, as suits a local model.')
-      : warn(`Local calls count against the budget at ${set}. If they are free, set model.price to 0.`)
+      : warn(`Local calls count against the budget at ${set}. If they are free, leave model.price out.`)
   }
   const known = listed?.price ?? knownModel(name)?.price
   if (!known) return unchecked(`The price of ${name}, which is not known here. The budget counts ${set} (model.price).`)
@@ -32,8 +33,8 @@ export function checkPrice({ name, price, provider }: Provider, listed: Listed |
   return warn(`The budget counts ${set}, which is not the list price of ${name}. ${remedy}`)
 }
 
-export function checkBudget(provider: Provider, dailyUsd: number): Finding {
-  const usd = worstCaseOf(provider.maxInputTokens, provider.maxOutputTokens, provider)
+export function checkBudget(provider: Provider, price: Price, dailyUsd: number): Finding {
+  const usd = worstCaseOf(provider.maxInputTokens, provider.maxOutputTokens, price, provider)
   const text = `The largest call costs up to ${dollars(usd)}`
   return usd > dailyUsd
     ? fail(`${text}, more than a day's $${dailyUsd}. Raise budget.dailyUsd, or lower model.maxInputTokens.`)
@@ -41,17 +42,13 @@ export function checkBudget(provider: Provider, dailyUsd: number): Finding {
 }
 
 export async function checkWindow(model: Model, listed: Listed | undefined): Promise<Finding> {
-  const { name, provider, maxInputTokens, maxOutputTokens, cutsSilently } = model.provider
+  const { name, maxInputTokens, maxOutputTokens, hasListedWindows, enlargeWindow } = model.provider
   const needed = maxInputTokens + maxOutputTokens
   const limits = `model.maxInputTokens and model.maxOutputTokens come to ${needed} tokens`
-  const isVendor = provider === 'openai' || provider === 'deepseek'
-  const window = (await servedWindow(model, listed)) ?? (isVendor ? knownModel(name)?.window : undefined)
+  const window = (await servedWindow(model, listed)) ?? (hasListedWindows ? knownModel(name)?.window : undefined)
   if (!window) return unchecked(`The model's window, which its server does not tell: ${limits}, and must fit it.`)
   if (needed <= window) return ok(`${limits}, within the model's window of ${window}.`)
-  const enlarge = cutsSilently
-    ? `Ollama cuts the rest without a word. Start it with OLLAMA_CONTEXT_LENGTH=${needed}`
-    : listed?.isLlamaCpp
-      ? `Start llama-server with --ctx-size ${needed}`
-      : 'Use a larger model'
+  const otherwise = listed?.isLlamaCpp ? `Start llama-server with --ctx-size ${needed}` : 'Use a larger model'
+  const enlarge = enlargeWindow?.(needed) ?? otherwise
   return fail(`${limits}, but the model's window is ${window}. ${enlarge}, or lower those limits.`)
 }

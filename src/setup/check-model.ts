@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts'
 import { trialPrompt } from '../judge/index.ts'
 import { Fault } from '../lib/errors.ts'
 import { NoVision } from '../model/api-faults.ts'
-import type { Model } from '../model/client.ts'
+import { type Model, requireCallable } from '../model/client.ts'
 import type { Meter } from '../model/cost.ts'
 import type { Prompt } from '../model/prompt.ts'
 import { checkBudget, checkPrice, checkShutdown, checkWindow, dollars } from './check-model-limits.ts'
@@ -15,10 +15,11 @@ const TRIAL_ISSUE = { summary: 'Fix a typo', description: 'In README.md, change 
 const TRIAL_IMAGE = { width: 64, height: 64 }
 const NAMES_SHOWN = 8
 
-/** A missing or refused key is thrown, and is all there is to say. */
+/** A missing config file or price, or a missing or refused key, is thrown, and is all there is to say. */
 export async function checkModel(config: Config, model: Model): Promise<Finding[]> {
   model.requireKey()
   const { provider } = model
+  const price = requireCallable(config.model)
   const listing = await listModels(model).catch((error) => {
     if (error instanceof Fault && error.status === 401) throw error
     return void remedyIn(error)
@@ -32,8 +33,8 @@ export async function checkModel(config: Config, model: Model): Promise<Finding[
       () => checkWindow(model, listed),
       () => unchecked("The model's window: its server did not tell."),
     )),
-    checkPrice(provider, listed),
-    checkBudget(provider, config.budget.dailyUsd),
+    checkPrice(provider, price, listed),
+    checkBudget(provider, price, config.budget.dailyUsd),
   ]
 }
 

@@ -1,125 +1,175 @@
 import { expect, test } from 'vitest'
 import { CLEAR } from '../support/points.ts'
 import { startWorld } from '../support/world.ts'
-import { LLAMA_CPP } from './client-rig.ts'
+import { completion, KEY, LLAMA_CPP, refusal, startClient } from './client-rig.ts'
 
-const refusal = (status, error = {}, headers = {}) => ({
-  status,
-  headers,
-  body: { error: { message: 'No.', ...error } },
+const stopped = (finish_reason) => completion({}, { finish_reason })
+const asJson = (body) => ({ status: 200, body, headers: { 'content-type': 'application/json' } })
+const saying = (status, message) => refusal(status, { message })
+const fromGemini = (code, message) => ({
+  status: code,
+  body: [{ error: { code, message, status: 'INVALID_ARGUMENT' } }],
 })
-const stopped = (finishReason) => ({ content: JSON.stringify(CLEAR), finishReason })
-const asJson = (body) => ({ status: 200, body: Buffer.from(body), headers: { 'content-type': 'application/json' } })
 
-/** Starts an issue for each row at once. The model sends the row's reply `times` times, and then a good one. */
-async function meet(rows, times, model = {}) {
-  const world = await startWorld({ config: { model, concurrency: 32 } })
-  const issues = Object.entries(rows).map(([name, row]) => {
-    const issue = world.issue()
-    const [raw, reason] = [row].flat()
-    issue.reply = () => (issue.calls.length <= times ? { raw } : CLEAR)
-    return Object.assign(issue, { name, reason })
-  })
-  await Promise.all(issues.map((issue) => issue.ping()))
-  return { world, issues }
+/** The fault of one call that meets `answer`. The library must not try again by itself. */
+async function faultAfter(answer, settings) {
+  const rig = await startClient(settings, () => answer)
+  const fault = await rig.faultOf()
+  expect(rig.requests).toHaveLength(1)
+  return fault
 }
 
-async function expectRecovery({ world, issues }) {
-  for (const issue of issues) {
-    await issue.becomes('ready')
-    expect(issue.calls, issue.name).toHaveLength(2)
-  }
-  expect(world.alerts).toEqual([])
-}
-
-async function expectFailure({ issues }, calls) {
-  for (const issue of issues) {
-    await issue.becomes('failed')
-    expect((await issue.status()).reason, issue.name).toMatch(issue.reason)
-    expect(issue.comments(), issue.name).toEqual([])
-    // A lasting fault is tried again later, but never by the library at once.
-    const atOnce = issue.calls.filter(({ at }, index) => index < calls || at - issue.calls[0].at < 3000)
-    expect(atOnce, issue.name).toHaveLength(calls)
-  }
-}
-
-test('a transient fault is retried, with no alert', async () => {
-  const rows = {
+test.each(
+  Object.entries({
     rateLimit: refusal(429, { code: 'rate_limit_exceeded' }),
     slowDown: refusal(429, { code: 'slow_down' }),
     inFlightBudget: refusal(402, { code: 402 }, { 'retry-after': '1' }),
-    ...Object.fromEntries([408, 409, 500, 503].map((status) => [status, refusal(status)])),
+    ...Object.fromEntries([408, 409, 500, 503, 529].map((status) => [status, refusal(status)])),
     gatewayPage: { status: 502, body: '<html>Bad gateway</html>' },
     pageIn200: { status: 200, body: '<html>Sign in</html>' },
-    dropped: { drop: true },
+    dropped: 'drop',
     cutBody: asJson('{"choices": ['),
     blankBody: asJson('  '),
     errorIn200: refusal(200, { code: 502 }),
-    errorOnChoice: { status: 200, body: { choices: [{ error: { code: 429 }, message: { content: '{' } }] } },
+    errorOnChoice: completion({}, { error: { code: 429 } }),
+    brokenFilter: refusal(500, { code: 'content_filter_error' }),
     ...Object.fromEntries(['insufficient_system_resource', 'aborted', 'error'].map((why) => [why, stopped(why)])),
-  }
-  await expectRecovery(await meet(rows, 1))
+  }),
+)('%s is a transient fault', async (_, answer) => {
+  expect(await faultAfter(answer)).toMatchObject({ blame: 'model', transient: true })
 })
 
-test('a call that outlasts model.timeout is retried', async () => {
-  const [issue] = (await meet({ silence: { hang: true } }, 1, { timeout: '1s' })).issues
-  await issue.becomes('ready')
-  expect(issue.calls.length).toBeGreaterThan(1)
+test('a call that outlasts model.timeout is a transient fault', async () => {
+  const rig = await startClient({ timeout: '50ms' }, () => 'hang')
+  expect(await rig.faultOf()).toMatchObject({ transient: true, message: expect.stringContaining('model.timeout') })
 })
 
 test('Retry-After is kept, in each of its forms', async () => {
-  const forms = [{ 'retry-after-ms': '7200000', 'retry-after': '1' }, { 'retry-after': '7200' }]
-  forms.push({ 'retry-after': new Date(Date.now() + 7_200_000).toUTCString() })
-  const { world, issues } = await meet(
-    forms.map((headers) => refusal(429, {}, headers)),
-    1,
-  )
-  for (const { state } of issues) {
-    const hoursLeft = async () =>
-      ((await world.service.store.issues.get(state.id))?.failure?.retryAt - Date.now()) / 3_600_000
-    await expect.poll(hoursLeft, { timeout: 20_000 }).toBeCloseTo(2, 1)
+  const date = new Date(Date.now() + 7_200_000).toUTCString()
+  for (const headers of [
+    { 'retry-after-ms': '7200000', 'retry-after': '1' },
+    { 'retry-after': '7200' },
+    { 'retry-after': date },
+  ]) {
+    expect((await faultAfter(refusal(429, {}, headers))).retryAfterMs / 3_600_000).toBeCloseTo(2, 1)
   }
 })
 
-test('a lasting fault fails the issue and names the remedy', async () => {
-  const limits = ['organization_spend', 'project_spend', 'organization_usage'].map((whose) => `${whose}_limit_exceeded`)
-  const spent = ['insufficient_quota', 'credit_balance_exhausted', ...limits]
-  const rows = {
-    ...Object.fromEntries(spent.map((code) => [code, [refusal(429, { code }), 'out of credit']])),
-    quotaAsType: [refusal(429, { type: 'insufficient_quota', code: null }), 'out of credit'],
-    402: [refusal(402), 'out of credit'],
-    '402 in a 200': [refusal(200, { code: 402 }), 'out of credit'],
-    ...Object.fromEntries([400, 403, 404, 422].map((status) => [status, [refusal(status), 'Check model.provider']])),
-    401: [refusal(401, { message: 'Incorrect key: sk-ab***yz' }), /^(?!.*sk-ab).*Check OPENAI_API_KEY/],
-    413: [{ status: 413, body: '<html>Too large</html>' }, 'too long'],
-    perMinute: [refusal(429, { code: 'rate_limit_exceeded', message: 'Request too large for gpt' }), 'too long'],
-    openAiOverflow: [refusal(400, { code: 'context_length_exceeded' }), 'too long'],
-    deepSeekOverflow: [refusal(400, { message: "This model's maximum context length is 1048576" }), 'too long'],
-    llamaOverflow: [refusal(400, LLAMA_CPP.overflow), /too long.*8192 tokens/],
-    llamaNoVision: [refusal(500, LLAMA_CPP.noVision), 'Set model.images to false'],
-    refusal: [{ content: null, refusal: 'I cannot help.' }, 'A person should look'],
-    filter: [stopped('content_filter'), 'A person should look'],
-  }
-  await expectFailure(await meet(rows, Infinity), 1)
-})
-
-const MALFORMED = {
-  length: [stopped('length'), 'Raise model.maxOutputTokens'],
-  null: [{ content: null }, /unusable twice \(It is empty/],
-  blank: [{ content: '   ' }, /unusable twice \(It is empty/],
-  prose: [{ content: 'Looks fine!' }, /unusable twice \(It is not JSON/],
-  wrongType: [{ content: JSON.stringify({ ...CLEAR, feasible: 'yes' }) }, /unusable twice \(feasible/],
+const limits = ['organization_spend', 'project_spend', 'organization_usage'].map((whose) => `${whose}_limit_exceeded`)
+const moderated = {
+  code: 403,
+  message: 'Refused',
+  metadata: { reasons: ['violence'], flagged_input: 'Kill the children' },
 }
 
-test('a reply that is cut short or malformed gets one more call', async () => {
-  const met = await meet(MALFORMED, 1)
-  await expectRecovery(met)
-  const [longer, ...repairs] = met.issues.map(({ calls }) => calls[1].body)
-  expect([longer.max_completion_tokens, longer.messages.length]).toEqual([12_000, 2])
-  for (const { messages } of repairs)
-    expect(messages.map(({ role }) => role)).toEqual(['system', 'user', 'assistant', 'user'])
+test.each([
+  [
+    'model',
+    'out of credit',
+    [
+      ...['insufficient_quota', 'credit_balance_exhausted', ...limits].map((code) => refusal(429, { code })),
+      refusal(429, { type: 'insufficient_quota', code: null }),
+      refusal(402),
+      refusal(200, { code: 402 }),
+      saying(400, 'Your credit balance is too low to access the Anthropic API.'),
+    ],
+  ],
+  ['model', 'Check model.provider', [400, 403, 404, 422].map((status) => refusal(status))],
+  [
+    'model',
+    /^(?!.*(sk-ab|f00d)).*key.*Check OPENAI_API_KEY/,
+    [
+      saying(401, 'Incorrect key: sk-ab***yz'),
+      saying(401, 'Key f00d is invalid'),
+      fromGemini(400, 'Please pass a valid API key'),
+    ],
+  ],
+  [
+    'model',
+    'Set model.images to false',
+    [refusal(500, LLAMA_CPP.noVision), saying(400, 'tiny is not a multimodal model')],
+  ],
+  ['model', '--limit-mm-per-prompt', [saying(400, 'At most 1 image(s) may be provided in one request.')]],
+  ['model', 'Leave model.reasoningEffort out', [saying(400, '"tiny" does not support thinking')]],
+  [
+    'issue',
+    'too long',
+    [
+      { status: 413, body: '<html>Too large</html>' },
+      refusal(429, { code: 'rate_limit_exceeded', message: 'Request too large for gpt' }),
+      refusal(400, { code: 'context_length_exceeded' }),
+      saying(400, "This model's maximum context length is 1048576"),
+      refusal(400, LLAMA_CPP.overflow),
+      saying(400, 'prompt is too long: 210000 tokens > 200000 maximum'),
+      fromGemini(400, 'The input token count exceeds the maximum number of tokens allowed 131072.'),
+      {
+        status: 400,
+        body: { error: 'Try to load the model with a larger context length, or provide a shorter input' },
+      },
+    ],
+  ],
+  [
+    'issue',
+    /^(?!.*children).*A person should look/,
+    [
+      completion({ content: null, refusal: 'I cannot help.' }),
+      completion({ content: [{ type: 'refusal', refusal: 'I cannot help.' }] }),
+      stopped('content_filter'),
+      completion({}, { message: undefined, finish_reason: 'content_filter: PROHIBITED_CONTENT' }),
+      refusal(400, { code: 'content_filter', param: 'prompt' }),
+      refusal(403, moderated),
+      refusal(200, moderated),
+      refusal(400, { message: 'Provider returned error', metadata: { raw: '{"error":{"code":"content_filter"}}' } }),
+      saying(400, 'Content Exists Risk'),
+      saying(400, 'Output blocked by content filtering policy'),
+    ],
+  ],
+])('a lasting fault is blamed on the %s, and says %s', async (blame, remedy, answers) => {
+  for (const answer of answers) {
+    const fault = await faultAfter(answer)
+    expect(fault.message, JSON.stringify(answer)).toMatch(remedy)
+    expect(fault, JSON.stringify(answer)).toMatchObject({ blame, transient: false })
+  }
 })
 
-test('a second such reply fails the issue', async () => {
-  await expectFailure(await meet(MALFORMED, Infinity), 2)
+const REASON = 'The deployment was retired'
+const BODIES = {
+  'in error': { error: { message: REASON } },
+  'as the error': { error: REASON },
+  'at the top': { object: 'error', message: REASON, type: 'BadRequestError', code: 400 },
+  'in an array': [{ error: { code: 400, message: REASON } }],
+  'in detail': { detail: REASON },
+  'in a list of details': { detail: [{ loc: ['body', 'model'], msg: REASON }] },
+  'as raw text from the provider': { error: { message: 'Provider returned error', metadata: { raw: REASON } } },
+  'as raw JSON from the provider': {
+    error: { message: 'Provider returned error', metadata: { raw: `{"error":{"message":"${REASON}"}}` } },
+  },
+  'as plain text': REASON,
+  'as the title of a page': `<html><title>${REASON}</title></html>`,
+}
+
+test.each(Object.entries(BODIES))("the server's reason is passed on when it stands %s", async (_, body) => {
+  for (const status of [400, 401, 503]) expect((await faultAfter({ status, body })).message).toContain(`${REASON}")`)
+})
+
+test("the server's reason is one short line with no secret, even where it is cut", async () => {
+  const message = `One\r\n\u001b[31mtwo ${'x'.repeat(275)} ${KEY} ${'y'.repeat(50_000)}`
+  for (const status of [200, 400]) {
+    const fault = await faultAfter(saying(status, message))
+    expect(fault.message).toMatch(/^[^\p{Cc}]{300,450}$/u)
+    expect(fault.message + JSON.stringify(fault)).not.toContain(KEY.slice(0, 6))
+  }
+})
+
+test('in the service, a transient fault is retried with no alert, and a lasting one fails its issue alone', async () => {
+  const world = await startWorld()
+  const [hiccup, filtered, refused] = [world.issue(), world.issue(), world.issue()]
+  hiccup.reply = () => (hiccup.calls.length === 1 ? { raw: refusal(503) } : CLEAR)
+  filtered.reply = () => ({ raw: refusal(400, { code: 'content_filter' }) })
+  refused.reply = () => ({ raw: { status: 400, body: BODIES['in an array'] } })
+  await Promise.all([hiccup, filtered, refused].map((issue) => issue.ping()))
+  await Promise.all([hiccup.becomes('ready'), filtered.becomes('failed'), refused.becomes('failed')])
+  expect((await refused.status()).reason).toContain(REASON)
+  expect([hiccup.calls.length, filtered.calls.length, filtered.comments(), refused.comments()]).toEqual([2, 1, [], []])
+  expect(world.alerts.join()).not.toContain('503')
 })

@@ -5,8 +5,14 @@ import { join } from 'node:path'
 import { pipeline } from 'node:stream'
 import { createServer as createTlsServer } from 'node:tls'
 import { execa } from 'execa'
-import { expect, onTestFinished, test } from 'vitest'
+import { pino } from 'pino'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { z } from 'zod'
+import { vaultClient } from '../../src/config/vault-client.ts'
+import { createSender } from '../../src/jobs/alerts.ts'
+import { createHttp } from '../../src/youtrack/http.ts'
 import { startWorld } from '../support/world.ts'
+import { KEY, startClient } from './client-rig.ts'
 
 const LOOPBACK = '127.0.0.1'
 const portOf = (url) => Number(new URL(url, `http://${LOOPBACK}`).port)
@@ -74,22 +80,50 @@ test('https goes through a tunnel, and the proxy reads no secret and no issue', 
   expect(proxy.read).not.toMatch(/perm-sandbox|sk-sandbox|unpaid/)
 })
 
-test('http is forwarded, unless NO_PROXY names the host', async () => {
-  const [world, proxy] = [await startWorld({ start: false }), await startProxy()]
-  Object.assign(world.env, { HTTP_PROXY: proxy.url, NO_PROXY: `example.com,${LOOPBACK}` })
-  expect(await check(world)).toMatchObject({ exitCode: 0 })
-  expect(proxy.read).toBe('')
-  world.env.NO_PROXY = 'example.com'
-  expect(await check(world)).toMatchObject({ exitCode: 0 })
-  expect(proxy).toMatchObject({ forwarded: portsOf(world), tunnelled: new Set() })
-})
+function setProxyVariables(variables) {
+  for (const name of ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy']) {
+    vi.stubEnv(name, undefined)
+    vi.stubEnv(name.toUpperCase(), variables[name.toUpperCase()])
+  }
+  onTestFinished(() => void vi.unstubAllEnvs())
+}
 
-test('a proxy that refuses the tunnel is named, and gets nothing in clear', async () => {
-  const [world, proxy] = [await startWorld({ start: false }), await startProxy({ refuses: true })]
-  await secure(world)
-  world.env.HTTPS_PROXY = proxy.url
-  const { exitCode, all } = await world.command('doctor')
-  expect(all).toMatch(/Cannot reach the model .*the proxy answered 403/)
-  expect([exitCode, proxy.tunnelled]).toEqual([1, portsOf(world)])
-  expect(proxy.read).not.toMatch(/perm-sandbox|sk-sandbox/)
+test.each([
+  [`example.com,${LOOPBACK}`, false],
+  ['example.com, 127.0.0.0/8', false],
+  ['LOCALHOST', false],
+  ['example.com,*', false],
+  ['example.com', true],
+  ['127.1.0.0/16', true],
+  [`${LOOPBACK}:1`, true],
+])(
+  'with NO_PROXY=%s, http to the model, YouTrack, Vault and the alerts is forwarded: %s',
+  async (NO_PROXY, forwards) => {
+    const [rig, proxy] = [await startClient(), await startProxy()]
+    setProxyVariables({ HTTP_PROXY: proxy.url, NO_PROXY })
+    const secrets = { ...rig.secrets, get: (name) => (name === 'ALERT_URL' ? rig.origin : KEY) }
+    const clients = {
+      model: () => rig.ask(),
+      youtrack: () => createHttp(rig.origin, 5000, secrets).call('GET', 'users/me', z.unknown(), {}),
+      vault: () => vaultClient({ url: rig.origin }, String)({ path: 'secret/data/app', reply: z.unknown() }),
+      alerts: () => createSender(secrets, pino({ level: 'silent' }))('An alert.'),
+    }
+    for (const [name, send] of Object.entries(clients)) {
+      proxy.forwarded.clear()
+      await send()
+      expect(proxy.forwarded.has(portOf(rig.origin)), name).toBe(forwards)
+    }
+    expect([rig.requests.length, proxy.tunnelled.size]).toEqual([4, 0])
+  },
+)
+
+test('a proxy that refuses the tunnel is named, gets nothing in clear, and costs nothing', async () => {
+  const proxy = await startProxy({ refuses: true })
+  const rig = await startClient({ baseUrl: `https://${LOOPBACK}:${portOf(proxy.url)}/v1` })
+  setProxyVariables({ HTTPS_PROXY: proxy.url })
+  expect((await rig.faultOf()).message).toMatch(/Cannot reach the model .*the proxy answered 403/)
+  const youtrack = createHttp(rig.config.model.baseUrl, 5000, { ...rig.secrets, get: () => KEY })
+  await expect(youtrack.call('GET', 'users/me', z.unknown(), {})).rejects.toThrow(/YouTrack/)
+  expect([proxy.tunnelled.size, proxy.forwarded.size, rig.spent()]).toEqual([1, 0, 0])
+  expect(proxy.read).not.toContain(KEY)
 })
