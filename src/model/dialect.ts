@@ -16,12 +16,10 @@ export function createDialect({ outputLimitField, showsSchema }: Provider) {
   return {
     /** The request without what this server has refused. */
     adapt(request: ChatRequest): ChatRequest {
-      const { [outputLimitField]: limit, response_format, ...rest } = request
-      return {
-        ...(rest as ChatRequest),
-        ...(!refused.has('response_format') && { response_format }),
-        [refused.has(outputLimitField) ? otherLimitField : outputLimitField]: limit,
-      }
+      const adapted = { ...request }
+      if (refused.has(outputLimitField)) adapted[otherLimitField] = request[outputLimitField]
+      for (const field of refused) delete adapted[field]
+      return adapted
     },
 
     /** Whether `error` refuses a field of `sent` that `adapt` will now replace or leave out. */
