@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { z } from 'zod'
 import { messageOf } from '../lib/errors.ts'
+import { oneLine } from '../lib/text.ts'
 
 /** The ways in which a model's reasoning comes before its reply. A block that is never closed runs to the end. */
 const REASONING_BLOCKS = [
@@ -65,7 +66,7 @@ export function parseReply<Reply>(content: string, schema: z.ZodType<Reply>): Pa
   try {
     values = (objects.length > 0 ? objects : [text]).map((json) => JSON.parse(json))
   } catch (error) {
-    return { faults: [`It is not JSON: ${messageOf(error)}`] }
+    return { faults: [`It is not JSON: ${oneLine(messageOf(error))}`] }
   }
   const [json] = values
   if (values.some((value) => !isDeepStrictEqual(value, json))) {
