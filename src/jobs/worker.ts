@@ -2,7 +2,6 @@ import { LRUCache } from 'lru-cache'
 import { reconcile } from '../app/reconcile.ts'
 import { wakeAll } from '../app/sweep.ts'
 import { Fault, messageOf, UsageError } from '../lib/errors.ts'
-import { takeTurn } from '../lib/threads.ts'
 import { newRecord } from '../store/issues.ts'
 import type { JobHandler } from '../store/queue.ts'
 import { DATABASE_ID } from '../youtrack/ids.ts'
@@ -30,7 +29,6 @@ export function createWorker(context: Context): JobHandler {
   }
 
   return async (job, signal) => {
-    await takeTurn()
     try {
       const stored = await store.issues.get(job.key)
       const look = new Look(context, job, signal, stored ?? newRecord(job.key))

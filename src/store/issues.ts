@@ -43,6 +43,14 @@ export const newRecord = (id: string): IssueRecord => ({
   memory: NOTHING_SAVED,
   failure: null,
   alert: null,
+  blockedBy: null,
+  overturnedAt: null,
+  urgent: 0,
+  askedInBulk: 0,
+  waitsFor: null,
+  waitsForPerson: null,
+  mustMoveState: 0,
+  finished: 0,
 })
 
 const toRecord = (row: Tables['issue']): IssueRecord => ({
@@ -63,6 +71,8 @@ const questionRows = ({ id, memory }: IssueRecord): Tables['question'][] =>
     answeredAt: post.state === 'decided' ? Math.max(postedAt, post.decision?.answeredAt ?? 0) : null,
     recommended: post.recommended,
     chosen: post.state === 'decided' ? (post.decision?.option ?? null) : null,
+    remindAt: null,
+    escalated: 0,
   }))
 
 export function issueStore(db: Database) {
@@ -102,6 +112,17 @@ export function issueStore(db: Database) {
     /** The database id behind a readable id in upper case, old ones too. Any other id is returned as it is. */
     async idOf(key: string): Promise<string> {
       return (await db.selectFrom('alias').select('issueId').where('key', '=', key).executeTakeFirst())?.issueId ?? key
+    },
+
+    /** Whether the issue with this id, readable or not, is an agent's or has a conversation under way. */
+    async isUrgent(key: string): Promise<boolean> {
+      const aliased = db.selectFrom('alias').select('issueId').where('key', '=', key)
+      const row = await db
+        .selectFrom('issue')
+        .select('urgent')
+        .where('id', '=', (query) => query.fn.coalesce(aliased, query.val(key)))
+        .executeTakeFirst()
+      return row?.urgent === 1
     },
 
     addAlias: (key: string, issueId: string) =>

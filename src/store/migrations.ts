@@ -4,12 +4,27 @@ import type { ColumnDataType, Kysely, Migration } from 'kysely'
 const TYPES: Record<string, ColumnDataType> = { text: 'text', integer: 'integer', real: 'double precision' }
 
 /** Columns read `name type`, with `?` after a type that may be null. */
+const readColumns = (columns: string) =>
+  [...columns.matchAll(/(\w+) (\w+)(\?)?/g)].map(([, column = '', type = '', nullable]) => ({
+    column,
+    type: TYPES[type] ?? 'text',
+    nullable: nullable !== undefined,
+  }))
+
+/** In the rows that are there already, a column that may not be null starts at 0. */
+async function addColumns(db: Kysely<unknown>, table: string, columns: string): Promise<void> {
+  for (const { column, type, nullable } of readColumns(columns)) {
+    await db.schema
+      .alterTable(table)
+      .addColumn(column, type, (definition) => (nullable ? definition : definition.notNull().defaultTo(0)))
+      .execute()
+  }
+}
+
 async function createTable(db: Kysely<unknown>, name: string, key: string[], columns: string): Promise<void> {
   let table = db.schema.createTable(name)
-  for (const [, column = '', type = '', nullable] of columns.matchAll(/(\w+) (\w+)(\?)?/g)) {
-    table = table.addColumn(column, TYPES[type] ?? 'text', (definition) =>
-      nullable ? definition : definition.notNull(),
-    )
+  for (const { column, type, nullable } of readColumns(columns)) {
+    table = table.addColumn(column, type, (definition) => (nullable ? definition : definition.notNull()))
   }
   await table.addPrimaryKeyConstraint(`${name}_key`, key as never[]).execute()
 }
@@ -65,6 +80,42 @@ export const MIGRATIONS: Record<string, Migration> = {
       await createIndex(db, 'run', 'issueId', 'at')
       await createIndex(db, 'run', 'at')
       await createIndex(db, 'call', 'issueId', 'at')
+    },
+  },
+
+  '002-memory-and-bulk': {
+    async up(db) {
+      await addColumns(
+        db,
+        'issue',
+        `blockedBy text?, overturnedAt real?, urgent integer, askedInBulk integer, waitsFor text?,
+         waitsForPerson text?, mustMoveState integer, finished integer`,
+      )
+      await addColumns(db, 'question', 'remindAt real?, escalated integer')
+      await addColumns(db, 'spend', 'bulkUsd real')
+      await createTable(db, 'reference', ['issueId', 'otherKey'], 'issueId text, otherKey text')
+      await createTable(
+        db,
+        'decision',
+        ['issueId', 'number'],
+        `issueId text, number integer, issueKey text, project text, summary text, question text, text text,
+         decidedBy text?, decidedAt real, terms text`,
+      )
+      await createTable(
+        db,
+        'decisionTerm',
+        ['term', 'project', 'issueId', 'number'],
+        'term text, project text, issueId text, number integer',
+      )
+      await db.schema.dropIndex('issue_by_readyAt').execute()
+      await db.schema.dropIndex('question_by_answeredAt').execute()
+      await createIndex(db, 'issue', 'readyAt', 'startedAt', 'id', 'overturnedAt')
+      await createIndex(db, 'question', 'answeredAt', 'askedAt', 'addressee', 'recommended', 'chosen')
+      await createIndex(db, 'decision', 'decidedAt')
+      await createIndex(db, 'issue', 'waitsFor', 'since')
+      await createIndex(db, 'reference', 'otherKey')
+      await createIndex(db, 'decision', 'project', 'decidedAt')
+      await createIndex(db, 'decisionTerm', 'issueId')
     },
   },
 }

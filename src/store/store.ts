@@ -1,11 +1,27 @@
 import { alertStore } from './alerts.ts'
 import { clockStore } from './clocks.ts'
 import { openPostgresDatabase, openSqliteDatabase } from './database.ts'
+import { decisionStore } from './decisions.ts'
 import { issueStore } from './issues.ts'
 import { ledger } from './ledger.ts'
+import type { Queue } from './queue.ts'
+import { referenceStore } from './references.ts'
 import { runStore } from './runs.ts'
+import type { Database } from './tables.ts'
 
-export type Store = Awaited<ReturnType<typeof openStore>>
+export type Store = ReturnType<typeof createStore>
+
+export const createStore = (db: Database, queue: Queue) => ({
+  db,
+  queue,
+  issues: issueStore(db),
+  decisions: decisionStore(db),
+  references: referenceStore(db),
+  ledger: ledger(db),
+  runs: runStore(db),
+  alerts: alertStore(db),
+  clocks: clockStore(db),
+})
 
 /** The queue and the tables: in PostgreSQL when there is a `databaseUrl`, and else in `dataDir`. */
 export async function openStore(dataDir: string, databaseUrl: string | undefined, onError: (error: Error) => void) {
@@ -20,13 +36,7 @@ export async function openStore(dataDir: string, databaseUrl: string | undefined
     },
   )
   return {
-    db,
-    queue,
-    issues: issueStore(db),
-    ledger: ledger(db),
-    runs: runStore(db),
-    alerts: alertStore(db),
-    clocks: clockStore(db),
+    ...createStore(db, queue),
     async close(graceMs: number): Promise<void> {
       await queue.stop(graceMs)
       await db.destroy()

@@ -1,5 +1,5 @@
 // One set of tables serves SQLite and PostgreSQL, so times are epoch ms, flags are 0 or 1, and JSON is text.
-import type { Kysely } from 'kysely'
+import type { Generated, Kysely } from 'kysely'
 
 export interface Tables {
   issue: {
@@ -27,7 +27,41 @@ export interface Tables {
     failure: string | null
     /** Shared by the issues that one alert speaks of. */
     alert: string | null
+    /** Why it is blocked, as the marker's `reason`. */
+    blockedBy: string | null
+    /** When a `ready` on it first stopped holding. */
+    overturnedAt: number | null
+    /** Whether it is an agent's or has a conversation under way, so that its webhooks go first. */
+    urgent: number
+    /** Whether its first question was asked in bulk, so that its questions count towards `questions.perPerson`. */
+    askedInBulk: number
+    /** What a bulk issue waits for: its `turn` at the model, the bulk `budget`, or a `person` to have fewer questions. */
+    waitsFor: string | null
+    /** That person's login, in lower case. */
+    waitsForPerson: string | null
+    /** Whether `states.ready` is still to be set. */
+    mustMoveState: number
+    /** Whether an agent has finished the work that its `ready` comment asks for. */
+    finished: number
   }
+  /** The issue `issueId` is looked at again when the issue `otherKey` changes. */
+  reference: { issueId: string; otherKey: string }
+  /** The project's memory. It holds no restricted issue, and can be rebuilt from the markers. */
+  decision: {
+    issueId: string
+    number: number
+    issueKey: string
+    project: string
+    summary: string
+    question: string
+    text: string
+    /** Null when it was decided in the issue's own text. */
+    decidedBy: string | null
+    decidedAt: number
+    /** The words that it is found by, with a space between them. */
+    terms: string
+  }
+  decisionTerm: { term: string; project: string; issueId: string; number: number }
   alias: { key: string; issueId: string }
   question: {
     issueId: string
@@ -40,6 +74,10 @@ export interface Tables {
     recommended: number | null
     /** The option chosen; null while undecided, or when the answer was none of them. */
     chosen: number | null
+    /** When the reminder of an open question is or was due. Null if no reminder is running, as on a paused issue. */
+    remindAt: number | null
+    /** Whether the lead has been told that it is still open. */
+    escalated: number
   }
   run: {
     id: string
@@ -70,8 +108,8 @@ export interface Tables {
     ran: number
     ms: number | null
   }
-  /** By UTC day, as YYYY-MM-DD, with what is reserved for calls in flight. */
-  spend: { day: string; usd: number }
+  /** By UTC day, as YYYY-MM-DD, with what is reserved for calls in flight. `bulkUsd` is the part that bulk spent. */
+  spend: { day: string; usd: number; bulkUsd: Generated<number> }
   alert: { cause: string; text: string; sent: number }
   clock: { name: string; at: number }
 }

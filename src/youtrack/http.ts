@@ -4,7 +4,6 @@ import type { z } from 'zod'
 import { retryOn401 } from '../config/retry-on-401.ts'
 import type { Secrets } from '../config/secrets.ts'
 import { Fault, parseRetryAfter } from '../lib/errors.ts'
-import { takeTurn } from '../lib/threads.ts'
 
 const PAGE_ROWS = 100
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
@@ -27,7 +26,7 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
   async function send(what: string, request: AxiosRequestConfig): Promise<AxiosResponse> {
     const signal = AbortSignal.timeout(timeoutMs)
     try {
-      return await pRetry(() => client.request({ ...request, signal }), ONCE_MORE).finally(takeTurn)
+      return await pRetry(() => client.request({ ...request, signal }), ONCE_MORE)
     } catch (error) {
       if (!isAxiosError(error)) throw error
       if (error.response && error.response.status >= 300) throw refusal(what, error.response)

@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from 'node:util'
+import { sql } from 'kysely'
+import { storable } from './issues.ts'
+import { searchTerms } from './search-terms.ts'
+import type { Database, Tables } from './tables.ts'
+
+/** A long issue is searched by its opening, and of those words only the rarest are scored. */
+const MOST_QUERY_TERMS = 200
+const MOST_SCORED_TERMS = 24
+/** A word in more decisions than this says little about any of them, and counting further would be slow. */
+const MOST_PER_TERM = 400
+const MOST_TERMS_PER_DECISION = 150
+
+export type StoredDecision = Tables['decision']
+export type NewDecision = Omit<StoredDecision, 'issueId' | 'terms'> & { keywords: string[] }
+export type DecisionStore = ReturnType<typeof decisionStore>
+
+function toRow(issueId: string, { keywords, ...decision }: NewDecision): StoredDecision {
+  const { summary, question, text, issueKey, decidedBy } = decision
+  const terms = searchTerms([text, question, ...keywords, summary, issueKey, decidedBy].join('\n'))
+  return {
+    ...decision,
+    issueId,
+    summary: storable(summary),
+    question: storable(question),
+    text: storable(text),
+    terms: terms.slice(0, MOST_TERMS_PER_DECISION).join(' '),
+  }
+}
+
+/** The decisions of all projects, with an index of words that both databases can search. */
+export function decisionStore(db: Database) {
+  const decisionsIn = (project: string | undefined) =>
+    db.selectFrom('decision').$if(project !== undefined, (rows) => rows.where('project', '=', project ?? ''))
+
+  const inProject = (project: string | undefined) => (project === undefined ? sql`` : sql`and project = ${project}`)
+
+  /** The rarest of the terms that occur at all, each with a weight that grows with its rarity. */
+  async function weigh(terms: string[], project: string | undefined) {
+    const wanted = sql.join(terms.map((term) => sql`(cast(${term} as text))`))
+    const { rows } = await sql<{ term: string; count: number }>`
+      with wanted (term) as (values ${wanted})
+      select term, (
+        select count(*) from (
+          select 1 from "decisionTerm" t where t.term = wanted.term ${inProject(project)} limit ${MOST_PER_TERM}
+        ) found
+      ) as count from wanted`.execute(db)
+    const counted = rows.map(({ term, count }) => ({ term, count: Number(count) })).filter(({ count }) => count > 0)
+    const rarest = counted.sort((a, b) => a.count - b.count).slice(0, MOST_SCORED_TERMS)
+    const telling = rarest.filter(({ count }) => count < MOST_PER_TERM)
+    return (telling.length > 0 ? telling : rarest.slice(0, 1)).map(({ term, count }) => ({
+      term,
+      weight: Math.log(1 + MOST_PER_TERM / count),
+    }))
+  }
+
+  return {
+    /** Makes these the issue's only decisions. */
+    async replace(issueId: string, decisions: NewDecision[]): Promise<void> {
+      const rows = decisions.map((decision) => toRow(issueId, decision))
+      const stored = await db
+        .selectFrom('decision')
+        .selectAll()
+        .where('issueId', '=', issueId)
+        .orderBy('number')
+        .execute()
+      if (isDeepStrictEqual(stored, rows)) return
+      // The decisions go first and come back last, so that after a crash in between they differ, and are written again.
+      await db.deleteFrom('decision').where('issueId', '=', issueId).execute()
+      await db.deleteFrom('decisionTerm').where('issueId', '=', issueId).execute()
+      for (const row of rows) {
+        const terms = row.terms.split(' ').map((term) => ({ term, project: row.project, issueId, number: row.number }))
+        await db
+          .insertInto('decisionTerm')
+          .values(terms)
+          .onConflict((conflict) => conflict.doNothing())
+          .execute()
+        await db
+          .insertInto('decision')
+          .values(row)
+          .onConflict((conflict) => conflict.doNothing())
+          .execute()
+      }
+    },
+
+    latest: ({ project, limit }: { project?: string | undefined; limit: number }): Promise<StoredDecision[]> =>
+      decisionsIn(project).selectAll().orderBy('decidedAt', 'desc').limit(limit).execute(),
+
+    /** The decisions that share the most, and the rarest, words with the query. The best comes first. */
+    async search({ query, project, limit }: { query: string; project?: string | undefined; limit: number }) {
+      const terms = searchTerms(query).slice(0, MOST_QUERY_TERMS)
+      const weighed = terms.length > 0 ? await weigh(terms, project) : []
+      if (weighed.length === 0) return []
+      const weights = sql.join(weighed.map(({ term, weight }) => sql`(cast(${term} as text), cast(${weight} as real))`))
+      const { rows } = await sql<StoredDecision>`
+        with weights (term, weight) as (values ${weights}),
+        best as (
+          select "issueId", number, sum(weight) as score
+          from weights cross join "decisionTerm" t where t.term = weights.term ${inProject(project)}
+          group by "issueId", number order by score desc limit ${limit}
+        )
+        select decision.* from best join decision using ("issueId", number)
+        order by score desc, "decidedAt" desc`.execute(db)
+      return rows
+    },
+  }
+}
