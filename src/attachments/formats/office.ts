@@ -1,0 +1,91 @@
+import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { posix } from 'node:path'
+import { initSync, toMarkdownBytes } from '@firecrawl/anydoc-wasm'
+import { strFromU8, unzipSync } from 'fflate'
+import { DomUtils, parseDocument } from 'htmlparser2'
+import type { Image } from '../../model/prompt.ts'
+import { type Content, MOST_IMAGES, shortList, toContent } from '../content.ts'
+
+const MIB = 1024 * 1024
+const UNPACKED = { bytes: 150 * MIB, xmlBytes: 30 * MIB, parts: 10_000 }
+
+/** Parts with people's words that the converter may leave out: comments, page headers, shapes on sheets, SmartArt. */
+const SIDE_TEXT = /\/(\w*comment[^/]*|header\d*|footer\d*|drawing\d+|diagrams\/data\d*)\.xml$/i
+/** Pictures, recordings and other programs' objects. */
+const EMBEDDED = /(^|\/)(media|embeddings)\/[^/]+$/
+/** What these parts link to is a template's decoration, or the workbook behind a chart whose numbers are read. */
+const NOT_CONTENT = /slideMaster|slideLayout|notesMaster|theme|header|footer|numbering|charts\//
+
+initSync({ module: readFileSync(createRequire(import.meta.url).resolve('@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm')) })
+
+const sum = (parts: { originalSize: number }[]) => parts.reduce((total, part) => total + part.originalSize, 0)
+
+/** Refuses a zip bomb by its directory, before anything is unpacked. One that lies there meets the memory limit. */
+function listParts(bytes: Buffer): string[] {
+  const parts: { name: string; originalSize: number }[] = []
+  unzipSync(bytes, {
+    filter(part) {
+      if (parts.push(part) > UNPACKED.parts) throw new Error('Too many parts')
+      return false
+    },
+  })
+  const xml = parts.filter(({ name }) => !EMBEDDED.test(name))
+  if (sum(parts) > UNPACKED.bytes || sum(xml) > UNPACKED.xmlBytes) throw new Error('Too large when unpacked')
+  return parts.map(({ name }) => name).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+}
+
+const unpack = (bytes: Buffer, isWanted: (path: string) => boolean) =>
+  Object.entries(unzipSync(bytes, { filter: ({ name }) => isWanted(name) }))
+
+const parseXml = (part: Uint8Array) => parseDocument(strFromU8(part), { xmlMode: true })
+
+function sideTexts(bytes: Buffer, body: string): string[] {
+  return unpack(bytes, (path) => SIDE_TEXT.test(path)).flatMap(([path, part]) => {
+    const paragraphs = DomUtils.getElementsByTagName((tag) => /^(\w+:)?(p|text)$/.test(tag), parseXml(part))
+    const lines = paragraphs.map((paragraph) => {
+      const runs = DomUtils.getElementsByTagName((tag) => /^(\w+:)?t$/.test(tag), paragraph)
+      return DomUtils.textContent(paragraph.name.endsWith('text') ? paragraph : runs).trim()
+    })
+    const missing = [...new Set(lines)].filter((line) => !body.includes(line))
+    return missing.length > 0 ? `## ${posix.basename(path)}\n\n${missing.join('\n')}` : []
+  })
+}
+
+function embeddedParts(bytes: Buffer, parts: string[]): string[] {
+  const links = unpack(bytes, (path) => path.endsWith('.rels') && !NOT_CONTENT.test(path))
+    .flatMap(([, part]) => DomUtils.getElementsByTagName('Relationship', parseXml(part)))
+    .map(({ attribs }) => posix.basename(attribs.Target ?? ''))
+  const linked = new Set(links)
+  // Office stores a PNG copy beside each SVG.
+  return parts.filter((path) => EMBEDDED.test(path) && linked.has(posix.basename(path)) && !path.endsWith('.svg'))
+}
+
+/** A Word, Excel or PowerPoint file as Markdown, with its pictures. */
+export async function readOffice(bytes: Buffer, { seesImages }: { seesImages: boolean }): Promise<Content> {
+  const parts = listParts(bytes)
+  const body = toMarkdownBytes(bytes)
+  const text = [body.trim(), ...sideTexts(bytes, body)].join('\n\n')
+
+  const images: Image[] = []
+  const shown: string[] = []
+  const unread: string[] = []
+  for (const path of embeddedParts(bytes, parts)) {
+    // The name is the file's own text, and goes into a comment.
+    const name = posix
+      .basename(path)
+      .replace(/[^\w.-]/g, '_')
+      .slice(-40)
+    let isWhole = false
+    if (seesImages && images.length < MOST_IMAGES) {
+      const { addIfRoom, readImage } = await import('./image.ts')
+      const [[, part = []] = []] = unpack(bytes, (each) => each === path)
+      const picture: Content = await readImage(Buffer.from(part)).catch(() => ({}))
+      const isShown = addIfRoom(images, picture)
+      if (isShown) shown.push(name)
+      isWhole = isShown && !picture.unread
+    }
+    if (!isWhole) unread.push(name)
+  }
+  return toContent({ text, images, imagesFrom: shortList(shown), unread: [shortList(unread)] })
+}
