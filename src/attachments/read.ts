@@ -16,7 +16,7 @@ const CACHE = { maxSize: 16 * MIB, ttl: 30 * 60_000, ttlAutopurge: true, updateA
 type Download = (url: string, maxBytes: number) => Promise<Buffer | undefined>
 
 // Every reader shares these two, since the bound on memory is for the whole service.
-const downloadedBytes = new Semaphore(MAX_FILE_BYTES)
+const downloadRoomMib = new Semaphore(MAX_FILE_BYTES / MIB)
 const decoder = createDecoder()
 
 const sizeOf = ({ images = [], text = '' }: Content) =>
@@ -34,19 +34,19 @@ export function createFileReader(download: Download, seesImages: boolean): (file
     if (size > (kind === 'text' ? MAX_TEXT_BYTES : MAX_FILE_BYTES)) return {}
 
     // A download may not outgrow the room that it took. The least room also limits how many run at once.
-    const room = Math.max(size, MIB)
+    const roomMib = Math.max(1, Math.ceil(size / MIB))
     // A PDF can take many seconds, so the quick kinds go ahead of those that wait.
     const priority = kind === 'pdf' ? 0 : 1
     const downloadAndDecode = async () => {
       decoder.warmUp(kind)
-      const bytes = await download(url, room)
+      const bytes = await download(url, roomMib * MIB)
       if (!bytes) return {}
       const content = await decoder.decode({ bytes, kind, seesImages }, priority)
       // A file that cannot be decoded is remembered too: finding that out may have taken the whole deadline.
       cache.set(key, content)
       return content
     }
-    return downloadedBytes.runExclusive(downloadAndDecode, room, priority)
+    return downloadRoomMib.runExclusive(downloadAndDecode, roomMib, priority)
   }
 
   return async (file) => {
