@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { statusOf } from '../app/status.ts'
-import { bearerOf, matches, passwordOf } from './auth.ts'
+import { ADMIN_SECURITY, bearerOf, matches, passwordOf } from './auth.ts'
 import { dashboardRoutes } from './dashboard.ts'
+import { HttpError } from './errors.ts'
+import type { SendPage } from './pages.ts'
 import { IssueId, Refusal, type Routes } from './types.ts'
 
 const IssueStatus = z.object({
@@ -15,26 +17,33 @@ const IssueStatus = z.object({
   leftOut: z.number().describe('How many comments, files and linked issues were restricted or in another project.'),
 })
 
+const schema = {
+  summary: 'Where an issue stands',
+  security: ADMIN_SECURITY,
+  params: z.object({ issueId: IssueId.describe('Such as DEMO-7 or 2-17.') }),
+  response: {
+    200: IssueStatus.describe('Its status, the reason, and its undecided questions.'),
+    401: Refusal.describe('A missing or wrong ADMIN_TOKEN.'),
+    404: Refusal.describe('Never seen.'),
+  },
+}
+
 /** The routes that show issue text. With no `ADMIN_TOKEN` they do not exist. */
-export const adminRoutes: Routes = async (app, { config, secrets, store, metrics }) => {
+export const adminRoutes: Routes<{ sendPage: SendPage }> = async (app, parts) => {
+  const { secrets, store } = parts
   app.addHook('onRequest', async (request, reply) => {
     const token = secrets.get('ADMIN_TOKEN')
-    if (!token) return reply.code(404).send({ message: 'Not found. Set ADMIN_TOKEN to turn this route on.' })
+    if (!token) throw new HttpError(404, 'Not found. Set ADMIN_TOKEN to turn this route on.')
     reply.header('cache-control', 'no-store')
     if (matches(bearerOf(request) ?? passwordOf(request), token)) return
     reply.header('www-authenticate', 'Basic realm="issue-triage", charset="UTF-8"')
-    return reply.code(401).send({ message: 'Send ADMIN_TOKEN as a bearer token, or as the password.' })
+    throw new HttpError(401, 'Send ADMIN_TOKEN as a bearer token, or as the password.')
   })
-  await app.register(dashboardRoutes, { config, secrets, store, metrics })
+  await app.register(dashboardRoutes, parts)
 
-  const schema = {
-    summary: 'Where an issue stands',
-    security: [{ bearer: [] }],
-    params: z.object({ issueId: IssueId }),
-    response: { 200: IssueStatus, 401: Refusal, 404: Refusal.describe('Never seen.') },
-  }
-  app.get('/issues/:issueId', { schema }, async ({ params }, reply) => {
+  app.get('/issues/:issueId', { schema }, async ({ params }) => {
     const status = await statusOf(store, params.issueId)
-    return status ?? reply.code(404).send({ message: `No webhook has named ${params.issueId}.` })
+    if (!status) throw new HttpError(404, `No webhook has named ${params.issueId}.`)
+    return status
   })
 }

@@ -1,6 +1,9 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { FastifyRequest } from 'fastify'
 
+/** How the OpenAPI document marks the routes that take `ADMIN_TOKEN`. */
+export const ADMIN_SECURITY = [{ adminToken: [] }]
+
 const digest = (text: string) => createHash('sha256').update(text).digest()
 
 /** Compares digests, so that neither the token nor its length shows in the time taken. */

@@ -14,7 +14,7 @@ export interface ServerParts {
   metrics: HttpMetrics
 }
 
-export type Routes = FastifyPluginAsyncZod<ServerParts>
+export type Routes<More = unknown> = FastifyPluginAsyncZod<ServerParts & More>
 
 const ID_HINT = 'must be an issue id, such as DEMO-7 or 2-17'
 export const IssueId = z.string(ID_HINT).trim().regex(ISSUE_ID, ID_HINT)

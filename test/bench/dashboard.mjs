@@ -12,7 +12,9 @@ const PAGES = {
   'overview of 90 days': '?days=90',
   'an issue': '?issue=SAMPLE-5000',
   'open questions': '?list=questions',
-  'last page of all issues': '?list=issues&page=200',
+  'last page of all issues': '?list=issues&before=0_0',
+  'latest decisions': '?list=decisions',
+  'a search of the decisions': '?list=decisions&search=partial+refund',
 }
 const LOADS = 21
 const WEBHOOKS = { count: 600, gapMs: 5 }

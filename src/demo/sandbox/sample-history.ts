@@ -1,23 +1,29 @@
 // Made-up history in a project SAMPLE, so that the dashboard has something to show.
 import ms from 'ms'
-import { issueStore } from '../../store/issues.ts'
+import { decisionStore } from '../../store/decisions.ts'
+import { type IssueRecord, issueStore } from '../../store/issues.ts'
 import { dayOf } from '../../store/ledger.ts'
 import type { Store } from '../../store/store.ts'
 import type { Database } from '../../store/tables.ts'
-import { type Plot, sampleId, tellStory } from './sample-story.ts'
+import { afterWeekdayTime } from '../../triage/index.ts'
+import { buildSampleIssue, type Course, sampleId } from './sample-issue.ts'
 
 const ISSUES = 240
-/** Issues that do not end well, counted back from the latest. The pattern repeats in a longer history. */
-const PLOTS: Record<number, Plot> = {
-  4: 'failed',
-  6: 'stalled',
-  11: 'blocked',
-  15: 'stalled',
-  18: 'stalled',
-  30: 'stalled',
-  22: 'blocked',
-  39: 'blocked',
-  49: 'stalled',
+const REMIND_AFTER_MS = ms('2d')
+/** Issues that do not go the usual way, counted back from the latest. The pattern repeats in a longer history. */
+const COURSES: Partial<Record<Course, number[]>> = {
+  bulk: [1],
+  failed: [4],
+  unanswered: [6, 15, 18, 30, 49],
+  'too-large': [11],
+  done: [22],
+  infeasible: [39],
+  overturned: [25, 44, 71, 98, 120, 153, 187, 214],
+}
+
+function courseOf(index: number): Course {
+  const found = Object.entries(COURSES).find(([, indexes]) => indexes.includes(index % ISSUES))
+  return (found?.[0] ?? 'usual') as Course
 }
 
 /** Park and Miller's generator: the same `now` gives the same history. */
@@ -46,6 +52,27 @@ const addSpend = (db: Database, day: string, usd: number) =>
     .onConflict((conflict) => conflict.column('day').doUpdateSet((row) => ({ usd: row('spend.usd', '+', usd) })))
     .execute()
 
+/** Stores what a job would have: the record, when its reminders are due, and its decisions. */
+async function addIssue(db: Database, record: IssueRecord): Promise<void> {
+  const { id, key, project, summary, memory } = record
+  await issueStore(db).save(record)
+  await issueStore(db).addAlias(key, id)
+  for (const { post, postedAt } of memory.questions.filter(({ post }) => post.state === 'open')) {
+    await db
+      .updateTable('question')
+      .set({ remindAt: afterWeekdayTime(postedAt, REMIND_AFTER_MS) })
+      .where('issueId', '=', id)
+      .where('number', '=', post.number)
+      .execute()
+  }
+  const decisions = memory.questions.flatMap(({ post: { number, question, decision } }) => {
+    if (!decision) return []
+    const { text, by: decidedBy, answeredAt: decidedAt } = decision
+    return { issueKey: key, project, summary, number, question, text, decidedBy, decidedAt, keywords: [] }
+  })
+  if (decisions.length > 0) await decisionStore(db).replace(id, decisions)
+}
+
 /**
  * Does nothing the second time. Call it once the service has started: a start looks for each blocked and failed issue
  * in the tracker, which has none of these.
@@ -57,14 +84,12 @@ export async function seedSampleHistory(
   if (await store.issues.get(sampleId(1))) return
   const random = seededRandom()
   await store.db.transaction().execute(async (db) => {
-    const records = issueStore(db)
     const spend = new Map<string, number>()
-    for (const [theme, startedAt] of startTimes(issues, days, now, random).entries()) {
-      const plot = PLOTS[theme % ISSUES] ?? 'usual'
-      const { record, runs } = tellStory({ number: issues - theme, theme, plot, startedAt, now, leastRuns, random })
-      await records.save(record)
-      await records.addAlias(record.key, record.id)
-      const rows = runs.map((run, index) => ({ ...run, id: `${record.id}:${index}`, notes: JSON.stringify(run.notes) }))
+    for (const [index, startedAt] of startTimes(issues, days, now, random).entries()) {
+      const which = { number: issues - index, topicIndex: index, course: courseOf(index) }
+      const { record, runs } = buildSampleIssue({ ...which, startedAt, now, leastRuns, random })
+      await addIssue(db, record)
+      const rows = runs.map((run, count) => ({ ...run, id: `${record.id}:${count}`, notes: JSON.stringify(run.notes) }))
       await db.insertInto('run').values(rows).execute()
       for (const { at, usd } of runs) spend.set(dayOf(at), (spend.get(dayOf(at)) ?? 0) + usd)
     }

@@ -1,57 +1,96 @@
 // What needs a person now.
-import type { IssueList } from '../../store/reports.ts'
+import type { IssueList } from '../../store/reports/lists.ts'
 import { share } from './chart.ts'
 import { median, sum, valuesBy } from './figures.ts'
 import { counted, duration, number } from './format.ts'
-import { issueRow, link, nameOf, questionRow, type Source, waitSince } from './view.ts'
+import { link } from './links.ts'
+import { issueRow, nameOf, questionRow } from './rows.ts'
+import type { RowOf, Source } from './source.ts'
 
-const SHOWN = { people: 6, questionsEach: 2, blocked: 3, failed: 3, issues: 6 }
+const SHOWN = { people: 6, questionsEach: 2 }
+const SHOWN_ISSUES = { blocked: 3, failed: 3, bulk: 3, issues: 6 } satisfies Partial<Record<IssueList, number>>
 
-const moreOf = (hidden: number, href: string, what: string) =>
-  hidden > 0 && { href, label: `${number(hidden)} more ${what}` }
+const BULK_WAITS: Record<string, string> = {
+  turn: 'behind more urgent issues',
+  budget: 'for the next day’s budget',
+  person: 'for someone with too many open questions',
+}
 
-export async function waitingView(source: Source, answers: { addressee: string; ms: number }[]) {
-  const all = await source.reports.addressees()
+const overdueNote = (overdue: number) => (overdue > 0 ? `, ${number(overdue)} overdue` : '')
+
+async function personView(source: Source, { addressee, count, overdue, oldest }: RowOf<'addressees'>) {
+  const { rows } = await source.reports.openQuestions([addressee], { limit: SHOWN.questionsEach })
+  const name = nameOf(addressee)
+  const hidden = count - rows.length
+  return {
+    name,
+    open: counted(count, 'question') + overdueNote(overdue),
+    age: duration(source.now - oldest),
+    tone: overdue > 0 ? 'waiting' : 'other',
+    rows: rows.map((row) => questionRow(source, row)),
+    more: hidden > 0 && {
+      href: link(source, { list: 'questions', to: addressee }),
+      label: `${number(hidden)} more for ${name}${overdueNote(overdue - rows.length)}`,
+    },
+  }
+}
+
+export async function questionsView(source: Source, answers: RowOf<'answers'>[]) {
+  const everyone = await source.reports.addressees(source.now)
   const timesOf = valuesBy(
     answers,
     ({ addressee }) => addressee,
     ({ ms }) => ms,
   )
-  const longest = source.now - (all[0]?.oldest ?? 0)
+  const [longest] = everyone.toSorted((a, b) => a.oldest - b.oldest)
+  const waitOf = (person?: { oldest: number }) => (person ? Math.max(0, source.now - person.oldest) : 0)
   const people = []
-  for (const { addressee, count, oldest } of all.slice(0, SHOWN.people)) {
-    const rows = await source.reports.openQuestions(addressee, { offset: 0, limit: SHOWN.questionsEach })
-    const usual = median(timesOf(addressee))
-    const name = nameOf(addressee)
+  for (const person of everyone.slice(0, SHOWN.people)) {
+    const usual = median(timesOf(person.addressee))
     people.push({
-      name,
-      ...waitSince(source, oldest),
-      open: counted(count, 'question'),
+      ...(await personView(source, person)),
       usual: usual !== null && duration(usual),
-      width: share(Math.max(0, source.now - oldest), longest),
-      rows: rows.map((row) => questionRow(source, row)),
-      more: moreOf(count - rows.length, link({ list: 'questions', to: addressee }), `for ${name}`),
+      width: share(waitOf(person), waitOf(longest)),
     })
   }
-  const total = sum(all.map(({ count }) => count))
-  const others = all.slice(SHOWN.people)
-  const forOthers = `for ${number(others.length)} other ${others.length === 1 ? 'person' : 'people'}`
+  const total = sum(everyone.map(({ count }) => count))
+  const overdue = sum(everyone.map(({ overdue }) => overdue))
+  const whom = everyone.length === 1 ? 'one person' : `${number(everyone.length)} people`
   return {
     total,
     count: number(total),
+    overdue: overdue > 0 && number(overdue),
+    longest: longest && { age: duration(waitOf(longest)), name: nameOf(longest.addressee) },
     people,
-    first: people[0] ?? null,
-    more: moreOf(sum(others.map(({ count }) => count)), link({ list: 'questions' }), forOthers),
+    more: total > 0 && {
+      href: link(source, { list: 'questions' }),
+      label: `All open questions: ${number(total)} for ${whom}${overdueNote(overdue)}`,
+    },
   }
 }
 
-export async function issuesView(source: Source, list: IssueList) {
-  const total = await source.reports.countIssues(list)
-  const rows = await source.reports.issues(list, { offset: 0, limit: SHOWN[list] })
+export async function issuesView(source: Source, list: keyof typeof SHOWN_ISSUES) {
+  const { rows, total } = await source.reports.issues(list, source.period, { limit: SHOWN_ISSUES[list] })
+  const what = { blocked: 'blocked', failed: 'failed', bulk: 'waiting', issues: 'taken up' }[list]
   return {
     total,
     count: number(total),
     rows: rows.map((row) => issueRow(source, row)),
-    more: moreOf(total - rows.length, link({ list }), list === 'issues' ? 'taken up' : list),
+    more: total > rows.length && { href: link(source, { list }), label: `${number(total - rows.length)} more ${what}` },
   }
 }
+
+export async function bulkView(source: Source) {
+  const counts = await source.reports.bulkCounts()
+  const waits = Object.entries(BULK_WAITS).flatMap(([cause, words]) =>
+    counts.filter(({ waitsFor }) => waitsFor === cause).map(({ count }) => `${number(count)} ${words}`),
+  )
+  return { ...(await issuesView(source, 'bulk')), waits: waits.join(', ') }
+}
+
+export const faultsView = async (source: Source) =>
+  (await source.reports.faults()).map(({ count, failure }) => ({
+    message: failure?.message,
+    issues: counted(count, 'issue'),
+    href: link(source, { list: 'unchecked' }),
+  }))

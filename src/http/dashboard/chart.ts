@@ -1,5 +1,5 @@
 // Coordinates are percentages, so the plot stretches with the page while its text keeps its size.
-import { DAY_MS, type Period } from '../../store/reports.ts'
+import { DAY_MS, type Period } from '../../store/reports/figures.ts'
 import { sum } from './figures.ts'
 import { date } from './format.ts'
 

@@ -15,6 +15,12 @@ export const number = numberFormat({ maximumFractionDigits: 1 })
 
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`
 
+const listFormat = new Intl.ListFormat('en-GB')
+export const listed = (parts: string[]): string => listFormat.format(parts)
+
+/** Mustache can only repeat a section for a list, so a heading needs the list wrapped. */
+export const some = <Item>(items: Item[]) => items.length > 0 && { items }
+
 /** A call costs a fraction of a cent, which must not read as $0.00. */
 export function dollars(usd: number): string {
   if (usd < ROUNDING_USD) return '$0'

@@ -1,13 +1,17 @@
-// One issue: what was asked, what was not and why, and each run.
+// One issue: where it stands, what was asked and what was not, and each run.
 import type { IssueRecord } from '../../store/issues.ts'
-import type { Reports } from '../../store/reports.ts'
-import type { Question, SavedState } from '../../triage/index.ts'
-import { pendingPoints } from '../../triage/index.ts'
+import type { Question, SavedState, Status } from '../../triage/index.ts'
+import { isUndecided } from '../../triage/index.ts'
 import { ISSUE_ID } from '../../youtrack/ids.ts'
-import { counted, dateTime, dollars, duration, number } from './format.ts'
-import { issueLinks, nameOf, type Page, paged, type Source } from './view.ts'
-
-const CAUSES: Record<string, string> = { webhook: 'Webhook', sweep: 'Sweep', timer: 'Timer', resume: 'Resumed' }
+import type { Page } from '../pages.ts'
+import { adviceFor } from './advice.ts'
+import { counted, dateTime, dollars, duration, number, some } from './format.ts'
+import { judgementView } from './judgement.ts'
+import { issueLinks } from './links.ts'
+import { PAGE_SIZE, type PageStart, pagerView } from './paging.ts'
+import { isUnchecked, nameOf } from './rows.ts'
+import { runView } from './runs.ts'
+import type { Source } from './source.ts'
 
 const STATES: Record<Question['state'], { label: string; tone: string }> = {
   open: { label: 'open', tone: 'waiting' },
@@ -19,13 +23,17 @@ const STATES: Record<Question['state'], { label: string; tone: string }> = {
   deleted: { label: 'deleted', tone: 'blocked' },
 }
 
-/** Mustache can only repeat a section for a list, so a heading needs the list wrapped. */
-const some = <Item>(items: Item[]) => items.length > 0 && { items }
+/** The bot waits for no answer on a paused or ignored issue, though its questions are stored as open. */
+function badgeOf(question: Question, status: Status) {
+  if (isUndecided(question) && status === 'paused') return { label: 'paused', tone: 'other' }
+  if (isUndecided(question) && status === 'ignored') return { label: 'no longer awaited', tone: 'other' }
+  return STATES[question.state]
+}
 
-function questionView({ post, postedAt }: SavedState['questions'][number]) {
+function questionView({ post, postedAt }: SavedState['questions'][number], status: Status) {
   const decision = post.state === 'decided' ? post.decision : null
   return {
-    ...STATES[post.state],
+    ...badgeOf(post, status),
     number: post.number,
     text: post.question,
     addressee: nameOf(post.addressee),
@@ -41,63 +49,41 @@ function questionView({ post, postedAt }: SavedState['questions'][number]) {
   }
 }
 
-function judgementView({ config }: Source, { memory, leftOut, linksLeftOut }: IssueRecord) {
-  const { judgement, waived } = memory
-  if (!judgement) return null
-  const questions = memory.questions.map(({ post }) => post)
+function standingView(record: IssueRecord) {
+  const { summary, status, reason, startedAt, readyAt, overturnedAt, failure } = record
   return {
-    goal: judgement.goal,
-    noPoints: judgement.points.length === 0,
-    below: some(judgement.points.filter(({ risk }) => risk < config.questions.minRisk)),
-    held: some(pendingPoints({ judgement, questions, waived, settings: config })),
-    waived: some(waived.map(({ question }) => question)),
-    unread: some(judgement.unread),
-    leftOut: leftOut + linksLeftOut,
+    ...{ summary, status, reason },
+    since: dateTime(record.since),
+    advice: adviceFor(record),
+    toReady: startedAt !== null && readyAt !== null ? duration(readyAt - startedAt) : '–',
+    overturned: readyAt !== null && overturnedAt !== null && { readyAt: dateTime(readyAt), at: dateTime(overturnedAt) },
+    fault: isUnchecked(record) && failure && { message: failure.message, since: dateTime(failure.since) },
   }
 }
 
-const runView = ({ notes, ...run }: Awaited<ReturnType<Reports['runs']>>[number]) => ({
-  at: dateTime(run.at),
-  cause: CAUSES[run.cause] ?? run.cause,
-  status: run.outcome,
-  reason: run.reason,
-  time: duration(run.ms),
-  calls: number(run.calls),
-  input: number(run.inputTokens),
-  cached: number(run.cachedTokens),
-  output: number(run.outputTokens),
-  cost: dollars(run.usd),
-  writes: notes.writes.join(', '),
-  below: some(notes.belowThreshold),
-  unread: some(notes.unread),
-  leftOut: notes.leftOut,
-})
-
-export async function issuePage(source: Source, typed: string, page: number): Promise<Page> {
-  const { issues, reports, config } = source
-  const id = typed.trim().toUpperCase()
+export async function issuePage(source: Source, typed: string, start: PageStart): Promise<Page> {
+  const { store, reports, config } = source
+  const id = typed.toUpperCase()
   const isId = ISSUE_ID.test(id)
-  const record = isId && (await issues.get(await issues.idOf(id)))
+  const record = isId && (await store.issues.get(await store.issues.idOf(id)))
   if (!record) return { template: 'missing', title: 'No such issue', view: { typed: isId ? id : typed, isId } }
 
   const totals = await reports.runTotals(record.id)
-  const { range, pager } = paged(totals.count, page, { issue: record.key })
-  const { key, summary, status, reason, startedAt, readyAt } = record
+  const runs = await reports.runs(record.id, { ...start, limit: PAGE_SIZE })
   return {
     template: 'issue',
-    title: `${key} ${summary}`,
+    title: `${record.key} ${record.summary}`,
     view: {
-      ...issueLinks(source, key),
-      ...{ summary, status, reason, pager },
-      since: dateTime(record.since),
-      toReady: startedAt !== null && readyAt !== null ? duration(readyAt - startedAt) : '–',
+      ...issueLinks(source, record.key),
+      ...standingView(record),
       totals: { calls: number(totals.calls), tokens: number(totals.tokens), cost: dollars(totals.usd) },
-      runCount: number(totals.count),
-      kept: counted(config.keepDays, 'day'),
       minRisk: config.questions.minRisk,
-      questions: record.memory.questions.map(questionView),
-      judgement: judgementView(source, record),
-      runs: (await reports.runs(record.id, range)).map(runView),
+      questions: record.memory.questions.map((question) => questionView(question, record.status)),
+      judgement: judgementView(config, record),
+      runs: runs.rows.map(runView),
+      runCount: number(runs.total),
+      kept: counted(config.keepDays, 'day'),
+      pager: pagerView(source, runs, { issue: record.key }),
     },
   }
 }

@@ -1,14 +1,17 @@
 // The four charts.
-import type { IssueOutcome, Period } from '../../store/reports.ts'
+import type { Period, UnreadyKind } from '../../store/reports/figures.ts'
 import type { Chart } from './chart.ts'
 import { median, sum, valuesBy } from './figures.ts'
 import { counted, dollars, duration, number, percent, unitFor } from './format.ts'
+import type { RowOf } from './source.ts'
 
 type Timed = { day: number; ms: number }
+type ReadyIssue = RowOf<'readyIssues'>
 
-const OUTCOMES: { outcome: IssueOutcome; name: string }[] = [
+const OUTCOMES: { outcome: 'clear' | 'clarified' | 'overturned' | UnreadyKind; name: string }[] = [
   { outcome: 'clear', name: 'Ready unasked' },
   { outcome: 'clarified', name: 'Ready after questions' },
+  { outcome: 'overturned', name: 'Ready, then overturned' },
   { outcome: 'waiting', name: 'Waiting' },
   { outcome: 'blocked', name: 'Blocked' },
   { outcome: 'failed', name: 'Failed' },
@@ -26,19 +29,24 @@ function daily<Row extends { day: number }>(
   return Array.from({ length: days }, (_, day) => (valuesOn(day).length > 0 ? combine(valuesOn(day)) : null))
 }
 
-export function outcomeChart(period: Period, rows: { day: number; outcome: IssueOutcome; count: number }[]): Chart {
-  const rowsOf = (...outcomes: IssueOutcome[]) => rows.filter(({ outcome }) => outcomes.includes(outcome))
-  const countOf = (some: typeof rows) => sum(some.map(({ count }) => count))
-  const [total, ready] = [countOf(rows), countOf(rowsOf('clear', 'clarified'))]
-  const unasked = number(countOf(rowsOf('clear')))
+function outcomeOf({ asked, overturned }: ReadyIssue) {
+  if (overturned) return 'overturned'
+  return asked ? 'clarified' : 'clear'
+}
+
+export function outcomeChart(period: Period, ready: ReadyIssue[], unready: RowOf<'unreadyIssues'>[]): Chart {
+  const rows = [...ready.map((issue) => ({ day: issue.day, kind: outcomeOf(issue), count: 1 })), ...unready]
+  const rowsOf = (outcome: string) => rows.filter(({ kind }) => kind === outcome)
+  const total = sum(rows.map(({ count }) => count))
+  const unasked = number(ready.filter(({ asked }) => !asked).length)
   return {
     id: 'outcomes',
     title: 'Issues by outcome',
     summary: total
-      ? `${number(ready)} of ${counted(total, 'issue')} got to ready, ${unasked} without a question.`
-      : 'No issue was taken up.',
+      ? `${number(ready.length)} of ${counted(total, 'issue')} got to ready, ${unasked} without a question.`
+      : 'No issue was taken up or got to ready.',
     period,
-    xLabel: 'Day taken up',
+    xLabel: 'Day ready, or else taken up',
     yLabel: 'Issues',
     series: OUTCOMES.map(({ outcome, name }) => ({
       name,
@@ -78,7 +86,7 @@ export const answerChart = (period: Period, rows: Timed[]): Chart => ({
 })
 
 /** Clear issues take seconds, and would hide the wait of all the others. */
-export function readyChart(period: Period, rows: (Timed & { asked: boolean | number })[]): Chart {
+export function readyChart(period: Period, rows: ReadyIssue[]): Chart {
   const withQuestions = rows.filter(({ asked }) => asked)
   const clear = median(rows.filter(({ asked }) => !asked).map(({ ms }) => ms))
   const aside = clear === null ? '' : ` Those without took ${duration(clear)}.`

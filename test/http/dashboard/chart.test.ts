@@ -11,9 +11,10 @@ const rows = (fields) => fc.array(fc.record({ day: fc.nat(29), ...fields }), { m
 const usd = fc.nat(1e9).chain((amount) => fc.nat(6).map((digits) => amount / 10 ** (digits + 6)))
 
 const charts = fc.oneof(
-  rows({ outcome: fc.constantFrom('clear', 'waiting', 'failed'), count: fc.integer({ min: 1, max: 9999 }) }).map(
-    (some) => outcomeChart(period, some),
+  rows({ kind: fc.constantFrom('blocked', 'waiting', 'failed'), count: fc.integer({ min: 1, max: 9999 }) }).map(
+    (some) => outcomeChart(period, [], some),
   ),
+  rows({ ms: fc.nat(), asked: fc.boolean(), overturned: fc.boolean() }).map((some) => outcomeChart(period, some, [])),
   rows({ ms: fc.nat(1e10) }).map((some) => answerChart(period, some)),
   fc.tuple(rows({ usd }), usd).map(([some, budget]) => spendChart(period, some, budget)),
 )

@@ -10,4 +10,4 @@ const executablePath = process.env.PATH.split(delimiter)
 export const hasChromium = Boolean(executablePath)
 if (!hasChromium) process.stderr.write('Skipping the browser tests: chromium is not on the PATH.\n')
 
-export const launchChromium = () => chromium.launch({ executablePath })
+export const launchChromium = () => chromium.launch({ executablePath, args: ['--disable-gpu'] })

@@ -1,13 +1,11 @@
-import ms from 'ms'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { seedSampleHistory } from '../../../src/demo/sandbox/sample-history.ts'
-import { newRecord } from '../../../src/store/issues.ts'
 import { CHANNEL, DELAY, FEES, REGULARS } from '../../support/points.ts'
 import { hasPostgres, startPostgres } from '../../support/postgres.ts'
 import { ADMIN_TOKEN, startWorld, WEBHOOK_TOKEN } from '../../support/world.ts'
+import { addDecision, addIssue, ago, decided } from './rows.ts'
 
 const NOW = Date.parse('2027-03-10T15:00:00Z')
-const ago = (time) => NOW - ms(time)
 
 /** The words of a page, without its markup. */
 async function read(world, query = '') {
@@ -19,27 +17,12 @@ async function read(world, query = '') {
     .replace(/\s+/g, ' ')
 }
 
-/** Writes rows for DEMO-`number`, to a clock that stands at NOW. */
-async function addIssue({ service: { store } }, number, fields, ...questions) {
-  const id = `7-${number}`
-  const known = { known: 1, key: `DEMO-${number}`, summary: `Issue ${number}`, startedAt: ago('1d'), since: ago('1h') }
-  await store.issues.save({ ...newRecord(id), ...known, ...fields })
-  await store.issues.addAlias(known.key, id)
-  for (const [index, question] of questions.entries()) {
-    const row = { issueId: id, number: index + 1, addressee: 'ann', text: 'Which?', state: 'open', askedAt: ago('1d') }
-    await store.db
-      .insertInto('question')
-      .values({ ...row, ...question })
-      .execute()
-  }
+/** Where the page's Next or Previous link leads. */
+async function linkOn(world, query, rel) {
+  const html = await (await world.request(`/${query}`)).text()
+  const href = new RegExp(`href="([^"]+)" rel="${rel}"`).exec(html)[1]
+  return href.replaceAll('&#x3D;', '=').replaceAll('&amp;', '&')
 }
-
-const decided = (recommended, chosen, answeredAt = ago('23h')) => ({
-  state: 'decided',
-  recommended,
-  chosen,
-  answeredAt,
-})
 
 let postgres = null
 beforeAll(async () => {
@@ -69,7 +52,7 @@ describe.each(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])('on %s', (data
     expect(waiting).toMatch(new RegExp(`olga 1 question up to .* ${issue.id} .*${CHANNEL.question}`))
     const why = await read(world, `?issue=${issue.id.toLowerCase()}`)
     expect(why).toContain(`Below the threshold ${DELAY.question} risk 0`)
-    expect(why).toContain(`Worth asking, and held back ${REGULARS.question} risk 60`)
+    expect(why).toContain(`Not asked yet ${REGULARS.question} risk 60`)
 
     issue.points = []
     issue.say('olga', '2')
@@ -81,23 +64,26 @@ describe.each(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])('on %s', (data
     const page = await read(world, `?issue=${issue.state.id}`)
     expect(page).toContain(`${CHANNEL.options[0]} recommended ${CHANNEL.options[1]} chosen Decided by olga`)
     expect(page).toContain('Model calls 2')
-    expect(page).toMatch(/Cause Webhook Time \d.* Calls 1 Cost \$0\.000\d+ Tokens in [1-9].* create ready/)
+    expect(page).toMatch(/Cause Webhook Time \d.* Calls 1 Cost \$0\.000\d+ Tokens in [1-9].* Said that it is ready/)
   })
 
   test('counts only what needs a person, the longest wait first', async () => {
     const world = await startAtNow()
-    await addIssue(world, 1, { status: 'waiting' }, {}, { state: 'queued' }, { addressee: 'olga', askedAt: ago('9d') })
+    const overdue = { addressee: 'olga', askedAt: ago('9d'), remindAt: ago('5d'), escalated: 1 }
+    await addIssue(world, 1, { status: 'waiting' }, {}, { state: 'queued' }, overdue)
     await addIssue(world, 2, { status: 'paused' }, { addressee: 'pedro' })
     await addIssue(world, 3, { status: 'ignored' }, { addressee: 'pedro' })
     await addIssue(world, 4, { status: 'blocked', reason: 'No Swift.' })
     await addIssue(world, 5, { status: 'failed', reason: 'YouTrack is down.', known: 0, startedAt: null })
     const page = await read(world)
     expect(page).toContain('2 questions and 2 issues need a person')
-    expect(page).toMatch(/olga 1 question up to 9 d .* overdue 9 d YouTrack ann 1 question .*Which\? 24 h YouTrack/)
+    expect(page).toMatch(
+      /olga 1 question, 1 overdue up to 9 d .* overdue lead told 9 d YouTrack ann 1 question .*Which\? 24 h YouTrack/,
+    )
     expect(page).not.toContain('pedro')
-    expect(page).toContain('Blocked DEMO-4 Issue 4 No Swift. blocked 1 h')
-    expect(page).toContain('Failed DEMO-5 Issue 5 YouTrack is down. failed 1 h')
-    expect(page).toContain('9 Mar – – 1 1 – 2 10 Mar – – – – 1 –')
+    expect(page).toMatch(/Blocked DEMO-4 Issue 4 No Swift\. What to do: The bot’s comment [^.]+\. blocked 1 h/)
+    expect(page).toMatch(/Failed DEMO-5 \(not yet read from YouTrack\) YouTrack is down\. .* failed 1 h/)
+    expect(page).toContain('9 Mar – – – 1 1 – 2 10 Mar – – – – – 1 –')
   })
 
   test('works out the worth of asking, the medians and the spend', async () => {
@@ -116,7 +102,7 @@ describe.each(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])('on %s', (data
       .execute()
 
     const page = await read(world)
-    expect(page).toContain('50% went against the recommendation 2 of 4 answers.')
+    expect(page).toContain('40% went against the recommendation 2 of 5 answers.')
     expect(page).toContain('20% were noise 2 of 10 questions')
     expect(page).toContain('$2.50 per wrong guess caught')
     expect(page).toContain('2 of 2 issues got to ready, 1 without a question.')
@@ -125,26 +111,44 @@ describe.each(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])('on %s', (data
     expect(page).toContain('A median of 4 h for 1 issue with questions. Those without took 3 s.')
     expect(page).toContain('Spent today $4.00 Of $5.00')
     expect(page).toContain('$5.00 in all. The highest day used 80% of the budget. Budget: $5.00 a day As a table')
-    expect(await read(world, '?days=90')).toContain('60% went against the recommendation 3 of 5 answers.')
+    expect(await read(world, '?days=90')).toContain('50% went against the recommendation 3 of 6 answers.')
   })
 
   test('caps long lists, and shows each row on exactly one page', async () => {
     const world = await startAtNow()
     for (let number = 1; number <= 60; number++) {
       await addIssue(world, number, { status: 'blocked' }, { addressee: number > 53 ? `p${number}` : 'ann' })
+      await addDecision(world, `DEMO-${number}`, number === 7 ? 'Round the VAT.' : 'Send a letter.')
     }
     const page = await read(world)
-    for (const more of ['51 more for ann', '2 more for 2 other people', '57 more blocked', '54 more taken up']) {
+    for (const more of [
+      '51 more for ann',
+      'All open questions: 60 for 8 people',
+      '57 more blocked',
+      '54 more taken up',
+    ]) {
       expect(page).toContain(more)
     }
-    const totals = { blocked: 60, issues: 60, questions: 60, 'questions&to=ann': 53 }
+    const totals = { blocked: 60, issues: 60, 'decisions&project=demo': 60, questions: 60, 'questions&to=@Ann': 53 }
     for (const [list, total] of Object.entries(totals)) {
-      const [first, last] = [await read(world, `?list=${list}`), await read(world, `?list=${list}&page=99`)]
+      const next = await linkOn(world, `?list=${list}`, 'next')
+      const [first, last] = [await read(world, `?list=${list}`), await read(world, next)]
+      expect(await read(world, await linkOn(world, next, 'prev'))).toBe(first)
       const keys = `${first}${last}`.match(/DEMO-\d+/g)
       expect([keys.length, new Set(keys).size]).toEqual([total, total])
       expect(last).toContain(`51–${total} of ${total} Previous`)
     }
     expect(await read(world, '?list=questions&to=%00')).toContain('There are none.')
+    expect(await read(world, '?list=issues&after=0_%00')).toContain('have left the list. First page')
+    const searches = {
+      'search=+vat%0D%0A': '1 decision found, the best match first. DEMO-7',
+      'search=letter': 'The 50 best matches.',
+      'search=%25%27%00': 'No decision has any of these words.',
+      'search=vat&project=SHOP': 'Nothing has been decided in the project SHOP.',
+    }
+    for (const [query, words] of Object.entries(searches)) {
+      expect(await read(world, `?list=decisions&${query}`)).toContain(words)
+    }
   })
 
   test('the sample history is marked as such, adds up, and is seeded once', async () => {
@@ -181,13 +185,41 @@ test('says what is wrong with an address', async () => {
     'issue=demo-9': [404, 'has not looked at <strong>DEMO-9'],
     'issue=what%00': [404, 'is not an issue id'],
     'days=12': [400, 'days must be one of 7, 30, 90'],
-    'list=issues&page=0': [400, 'page must be a whole number from 1'],
-    'list=issues&page=two': [400, 'page must be a whole number from 1'],
+    'list=issues&after=two': [400, 'after must come from a Next or Previous link'],
+    'list=all': [400, 'list must be one of questions, decisions, blocked'],
+    'issue=DEMO-1&issue=DEMO-2': [400, 'issue must be given once'],
+    [`list=decisions&search=${'x'.repeat(301)}`]: [400, 'search must be at most 300 characters long'],
   }
   for (const [query, [status, words]] of Object.entries(faults)) {
     const reply = await world.request(`/?${query}`)
     expect([reply.status, await reply.text()]).toEqual([status, expect.stringContaining(words)])
   }
+})
+
+test('a request that names text/html gets a page, and any other gets JSON', async () => {
+  const world = await startWorld()
+  const cases = [
+    ['/docs', null, 200],
+    ['/?days=14', ADMIN_TOKEN, 400],
+    ['/%zz', null, 400],
+    ['/', 'wrong', 401],
+    ['/DEMO-1', null, 404],
+    ['/issues/DEMO-1', ADMIN_TOKEN, 404],
+  ]
+  const types = { 'Text/HTML, */*;q=0.8': 'text/html', '*/*': 'application/json', 'text/*': 'application/json' }
+  for (const [path, token, status] of cases) {
+    for (const [accept, type] of Object.entries(types)) {
+      const reply = await world.request(path, { token, headers: { accept } })
+      const got = [path, reply.status, reply.headers.get('content-type')]
+      expect(got).toEqual([path, status, `${type}; charset=utf-8`])
+      if (status !== 200 && type !== 'text/html') expect(await reply.json()).toHaveProperty('message')
+    }
+  }
+  const [old, moved] = await Promise.all(
+    ['/docs', '/docs/json'].map(async (path) => (await world.request(path)).json()),
+  )
+  expect(old).toEqual(moved)
+  expect(moved.paths['/issues/{issueId}'].get.security).toEqual([{ adminToken: [] }])
 })
 
 test('pages the runs of an issue, with what each could not read', async () => {
@@ -196,7 +228,12 @@ test('pages the runs of an issue, with what each could not read', async () => {
   const figures = { ms: 1500, calls: 1, inputTokens: 900, cachedTokens: 0, outputTokens: 100, usd: 0.01 }
   for (let at = 0; at < 51; at++) {
     const belowThreshold = [{ question: FEES.question, risk: 9 }]
-    const notes = { writes: [], unread: [`film-${at}.mp4`], leftOut: at, belowThreshold }
+    const notes = {
+      writes: ['create question', 'create question', 'edit superseded'],
+      unread: [`film-${at}.mp4`],
+      leftOut: at,
+      belowThreshold,
+    }
     await world.service.store.runs.add({
       ...figures,
       issueId: '7-1',
@@ -207,8 +244,10 @@ test('pages the runs of an issue, with what each could not read', async () => {
       notes,
     })
   }
-  const page = await read(world, '?issue=DEMO-1&page=2')
+  const page = await read(world, await linkOn(world, '?issue=DEMO-1', 'next'))
   expect(page).toContain('DEMO-1 Rotate [secret]')
   expect(page).toContain('Model calls 51 Tokens 51,000 Cost $0.51')
-  expect(page).toContain(`Tokens out 100 Below the threshold ${FEES.question} risk 9 Unread film-0.mp4 51–51 of 51`)
+  expect(page).toContain(
+    `Comments Asked 2 questions. Withdrew the earlier verdict. Below the threshold ${FEES.question} risk 9 Unread film-0.mp4 51–51 of 51`,
+  )
 })
