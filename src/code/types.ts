@@ -1,5 +1,7 @@
 /** Lines of one file, with secrets masked. Lines count from 1. */
 export interface Excerpt {
+  /** Set only if the project has several repositories. */
+  repository?: string
   path: string
   firstLine: number
   lastLine: number
@@ -18,6 +20,8 @@ export interface Codebase {
   commits: { repository: string; commit: string }[]
   /** The repositories that could not be read at all. `reason` names the cause and the remedy, for an alert. */
   unread: { repository: string; reason: string }[]
+  /** The repositories whose last fetch failed, so that an older commit serves. */
+  outdated?: { repository: string; reason: string }[]
   /** A compact map of the files and the passages that match best, together within each repository's `tokens`. */
   overview(query: CodeQuery): Promise<{ map: string; excerpts: Excerpt[] }>
   /**
@@ -25,4 +29,10 @@ export interface Codebase {
    * `tokens`, and repeat no line of `shown`. `notFound` lists the items that found nothing.
    */
   look(items: string[], shown: Excerpt[]): Promise<{ excerpts: Excerpt[]; notFound: string[] }>
+}
+
+/** A checkout on disk. It stands at no commit, so `commits` is empty. */
+export interface Checkout extends Codebase {
+  /** A whole file with secrets masked and `\n` line ends, or `undefined` for one that `look` would not show. */
+  read(path: string): Promise<string | undefined>
 }

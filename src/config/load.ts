@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { dirname, resolve } from 'node:path'
 import { closest, distance } from 'fastest-levenshtein'
 import { parse } from 'yaml'
@@ -6,6 +7,7 @@ import { z } from 'zod'
 import { messageOf, UsageError } from '../lib/errors.ts'
 import { readText } from '../lib/files.ts'
 import { DEFAULT_CONFIG_FILE } from './default-file.ts'
+import { isLocalPath } from './repository-schema.ts'
 import { type Config, configSchema } from './schema.ts'
 
 /** Reads the config. With no `--config` and no file at the default place, every key has its default. */
@@ -20,10 +22,18 @@ export function parseConfig(values: unknown, file: string = DEFAULT_CONFIG_FILE)
   if (error) throw new UsageError([`${file} has a mistake:`, ...error.issues.flatMap(explain)].join('\n  '))
   const folder = dirname(file)
   for (const project of Object.values(config.projects)) {
+    for (const repository of project.repository) repository.url = resolveRepositoryUrl(repository.url, folder)
     if (!project.notesFile) continue
     project.notes = [project.notes, readText(resolve(folder, project.notesFile))].filter(Boolean).join('\n\n')
   }
-  return { ...config, dataDir: resolve(folder, config.dataDir) }
+  const hasConfigFile = Object.values(values ?? {}).some((value) => value !== null)
+  return { ...config, model: { ...config.model, hasConfigFile }, dataDir: resolve(folder, config.dataDir) }
+}
+
+/** Makes a path absolute, and leaves a URL as it is. */
+export function resolveRepositoryUrl(url: string, folder: string): string {
+  if (!isLocalPath(url)) return url
+  return url.startsWith('~/') ? resolve(homedir(), url.slice(2)) : resolve(folder, url)
 }
 
 /** How to mend the first wrong value, if there is one. */
