@@ -9,16 +9,23 @@ const escapeJson = (text: string) => JSON.stringify(text).slice(1, -1)
 
 /** Remembers secrets for good, since one that was rotated may still work. */
 export class Redactor {
+  readonly #seen = new Set<string>()
   readonly #forms = new Set<string>()
   #pattern: RegExp | undefined
 
   add(secret: string | undefined): void {
-    if (!secret || this.#forms.has(secret)) return
+    if (!secret || this.#seen.has(secret)) return
+    this.#seen.add(secret)
     const parts = [secret, ...passwordsIn(secret)].filter((part) => part.length >= SHORTEST)
     if (parts.length === 0) return
     for (const form of parts.flatMap(formsOf)) this.#forms.add(form)
     const longestFirst = [...this.#forms].sort((a, b) => b.length - a.length)
     this.#pattern = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g')
+  }
+
+  /** Every secret that was added. */
+  seen(): string[] {
+    return [...this.#seen]
   }
 
   readonly redact = (text: string): string => {

@@ -29,12 +29,26 @@ export interface Secrets {
   close(): void
 }
 
+/** The secrets at one moment, as plain data. */
+export interface SecretsSnapshot {
+  values: Values
+  /** All that must be blanked out: also rotated secrets, and Vault's own. */
+  seen: string[]
+}
+
+/** The secrets, in the thread that reads their sources. */
+export interface OpenSecrets extends Secrets {
+  snapshot(): SecretsSnapshot
+  /** Calls `listener` after each later read of the sources. */
+  onRead(listener: () => void): void
+}
+
 /** `onVaultState` hears of each failed read after the first good one, and gets `undefined` after a good one. */
 export async function openSecrets(
   config: Config,
   env: NodeJS.ProcessEnv,
   onVaultState: (fault?: Error) => void = () => {},
-): Promise<Secrets> {
+): Promise<OpenSecrets> {
   const redactor = new Redactor()
   const remember = (values: Values) => {
     for (const value of values.values()) redactor.add(value)
@@ -44,14 +58,18 @@ export async function openSecrets(
   const vault = config.vault && new (await import('./vault.ts')).VaultSecret(config.vault, env, redactor)
   const readVault = async () => vault && remember(pickSecrets(await vault.read()))
   let remote = await readVault()
+  const listeners: (() => void)[] = []
 
   async function reread(): Promise<void> {
     local = remember(valuesOf((name) => readAgain(env, name) ?? local.get(name)))
-    if (!vault) return
-    await readVault().then((values) => {
-      remote = values
-      onVaultState(undefined)
-    }, onVaultState)
+    let fault: Error | undefined
+    try {
+      remote = await readVault()
+    } catch (error) {
+      fault = error as Error
+    }
+    for (const listener of listeners) listener()
+    if (vault) onVaultState(fault)
   }
   const periodMs = config.vault?.refresh ?? REREAD_WITHOUT_VAULT_MS
   const { run, stop } = repeat(reread, () => Math.min(periodMs, vault?.nextReadInMs() ?? periodMs))
@@ -59,16 +77,19 @@ export async function openSecrets(
   const get = (name: SecretName) => local.get(name) ?? remote?.get(name)
   return {
     get,
-    require(name) {
-      const value = get(name)
-      if (value) return value
-      const orVault = config.vault ? `, or add that key to ${config.vault.secret} in Vault` : ''
-      throw new UsageError(`${name} is not set. Set it or ${name}_FILE in the environment${orVault}.`)
-    },
+    require: (name) => requireSecret(config, name, get(name)),
     refresh: run,
     redact: redactor.redact,
     close: stop,
+    snapshot: () => ({ values: valuesOf(get), seen: redactor.seen() }),
+    onRead: (listener) => void listeners.push(listener),
   }
+}
+
+export function requireSecret(config: Config, name: SecretName, value: string | undefined): string {
+  if (value) return value
+  const orVault = config.vault ? `, or add that key to ${config.vault.secret} in Vault` : ''
+  throw new UsageError(`${name} is not set. Set it or ${name}_FILE in the environment${orVault}.`)
 }
 
 const valuesOf = (read: (name: SecretName) => string | undefined): Values =>

@@ -47,7 +47,7 @@ export function vaultLogin(config: VaultConfig, env: NodeJS.ProcessEnv, ask: Ask
 
   async function exchange(body: object, remedy: string): Promise<Lease> {
     const credentials = JSON.stringify(body)
-    if (refusal?.credentials === credentials && Date.now() < refusal.until) throw refusal.fault
+    if (refusal?.credentials === credentials && performance.now() < refusal.until) throw refusal.fault
     try {
       const path = `auth/${config.authMount ?? config.auth}/login`
       const lease = await ask({ purpose: 'log in', remedy: () => remedy, path, body, reply: authReply })
@@ -55,7 +55,7 @@ export function vaultLogin(config: VaultConfig, env: NodeJS.ProcessEnv, ask: Ask
       return lease
     } catch (fault) {
       if (fault instanceof Fault && fault.status === 400) {
-        refusal = { credentials, fault, until: Date.now() + AFTER_REFUSAL_MS }
+        refusal = { credentials, fault, until: performance.now() + AFTER_REFUSAL_MS }
       }
       throw fault
     }

@@ -7,7 +7,7 @@ export const vault = section({
     .string()
     .regex(/^[^/]+\/.+/, 'write mount/path, such as secret/issue-triage')
     .default('secret/issue-triage')
-    .describe('The KV v2 secret, as `mount/path`.'),
+    .describe('The KV v2 secret, as `mount/path`. Both parts may hold slashes.'),
   auth: lowerCased(z.enum(['token', 'approle', 'kubernetes']))
     .prefault('token')
     .describe('How to log in.'),

@@ -7,14 +7,18 @@ import type { Store } from '../store/store.ts'
 import { ISSUE_ID } from '../youtrack/ids.ts'
 
 /** What the routes need. None of them talks to YouTrack or the model. */
-export interface ServerParts {
+export interface RouteParts {
   config: Config
   secrets: Secrets
   store: Store
   metrics: HttpMetrics
 }
 
-export type Routes<More = unknown> = FastifyPluginAsyncZod<ServerParts & More>
+export interface ServerParts extends RouteParts {
+  isStorageWorking(): Promise<boolean>
+}
+
+export type Routes<More = unknown> = FastifyPluginAsyncZod<RouteParts & More>
 
 const ID_HINT = 'must be an issue id, such as DEMO-7 or 2-17'
 export const IssueId = z.string(ID_HINT).trim().regex(ISSUE_ID, ID_HINT)

@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify'
 import { z } from 'zod'
 import { cachedBacklog } from '../store/queue-timing.ts'
+import type { Store } from '../store/store.ts'
 import { bearerOf, matches } from './auth.ts'
 import { IssueId, Refusal, type Routes } from './types.ts'
 
@@ -25,8 +26,7 @@ const security = ['bearer', 'youtrackToken'].map((scheme) => ({ [scheme]: [] }))
 const about = { summary: 'Ask for a look at an issue', security, response }
 
 export const webhookRoutes: Routes = async (app, { config, secrets, store, metrics }) => {
-  // While YouTrack is down, ids wait in timers, which the queue does not count.
-  const unconfirmed = cachedBacklog(store.issues.countUnconfirmed)
+  const isQueueFull = queueLimit(store)
 
   app.addHook('onRequest', async (request, reply) => {
     const token = secrets.get('WEBHOOK_TOKEN')
@@ -39,12 +39,14 @@ export const webhookRoutes: Routes = async (app, { config, secrets, store, metri
   app.addHook('onResponse', async (_request, reply) => metrics.countWebhook(reply.statusCode))
 
   async function accept(id: string, reply: FastifyReply) {
-    if ((await store.queue.backlog()) + (await unconfirmed()) >= MAX_BACKLOG) {
+    if (await isQueueFull()) {
       const message = `More than ${MAX_BACKLOG} issues are waiting. Try again later.`
       return reply.code(503).header('retry-after', RETRY_AFTER_SECONDS).send({ message })
     }
     const key = id.trim().toUpperCase()
     await store.queue.push({ key, cause: 'webhook', askedAt: Date.now() })
+    // Not awaited, since the tables' thread may be busy with a job. If it fails, the job merely waits its turn.
+    markIfUrgent(store, key).catch(() => {})
     return reply.code(202).send({ issueId: key })
   }
 
@@ -62,4 +64,24 @@ export const webhookRoutes: Routes = async (app, { config, secrets, store, metri
       ({ params }, reply) => accept(params.issueId, reply),
     )
   })
+}
+
+async function markIfUrgent({ issues, queue }: Store, key: string): Promise<void> {
+  if (await issues.isUrgent(key)) await queue.markUrgent(key)
+}
+
+/** Returns a test of whether too many issues wait. */
+function queueLimit({ issues, queue }: Store): () => Promise<boolean> {
+  // While YouTrack is down, ids wait in timers, which the queue does not count.
+  const countUnconfirmed = cachedBacklog(() => issues.countUnconfirmed().catch(() => 0))
+  let lastUnconfirmed = 0
+  return async () => {
+    const backlog = await queue.backlog()
+    // The last count is good enough to accept a webhook, so that only a refusal waits for the tables' thread.
+    const counted = countUnconfirmed().then((count) => {
+      lastUnconfirmed = count
+    })
+    if (backlog + lastUnconfirmed >= MAX_BACKLOG) await counted
+    return backlog + lastUnconfirmed >= MAX_BACKLOG
+  }
 }

@@ -1,5 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
-import pLimit from 'p-limit'
 import type { Piscina } from 'piscina'
 import { packageFile } from './files.ts'
 
@@ -7,7 +5,7 @@ const IDLE_MS = 10_000
 const HEAP_MB = 512
 
 /**
- * Calls the default export of `dist/<file>` in a thread, so that slow work never holds up a webhook. The thread
+ * Calls the default export of `dist/<file>` in a thread, so that slow work holds up no other job. The thread
  * starts at the first call and ends when idle, which gives its memory back.
  */
 export function inThread<Input, Output>(file: string): (input: Input, signal?: AbortSignal) => Promise<Output> {
@@ -26,8 +24,3 @@ export function inThread<Input, Output>(file: string): (input: Input, signal?: A
     return (await pool).run(input, { signal: signal ?? null })
   }
 }
-
-const oneByOne = pLimit(1)
-
-/** Resumes one caller per turn of the event loop, so that a webhook waits for one step of one job, not for them all. */
-export const takeTurn = (): Promise<void> => oneByOne(() => nextTurn())

@@ -1,9 +1,10 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
+import type { PoolConfig } from 'pg'
 import { messageOf } from '../lib/errors.ts'
 import { MIGRATIONS } from '../store/migrations.ts'
-import { checkDatabaseUrl, databaseFault } from '../store/postgres-queue-faults.ts'
+import { databaseFault, poolOptions } from '../store/postgres-connection.ts'
 import { requireSqlite } from '../store/sqlite-module.ts'
 import { type Finding, fail, ok } from './finding.ts'
 
@@ -54,9 +55,9 @@ function appliedInSqlite(file: string): Applied {
 }
 
 async function checkPostgres(url: string): Promise<Finding> {
-  checkDatabaseUrl(url)
+  const options = poolOptions(url)
   const name = 'The database in DATABASE_URL'
-  const { readOnly, used, mayCreate, applied } = await readPostgres(url).catch((error) => {
+  const { readOnly, used, mayCreate, applied } = await readPostgres(options).catch((error) => {
     throw databaseFault(error)
   })
   if (readOnly) return fail(`${name} is read-only. Point it at the primary server.`)
@@ -64,9 +65,9 @@ async function checkPostgres(url: string): Promise<Finding> {
   return checkVersion(name, applied)
 }
 
-async function readPostgres(connectionString: string) {
+async function readPostgres(options: PoolConfig) {
   const { default: pg } = await import('pg')
-  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: TIMEOUT_MS, query_timeout: TIMEOUT_MS })
+  const pool = new pg.Pool({ ...options, query_timeout: TIMEOUT_MS })
   try {
     const [rights] = (await pool.query<Record<'readOnly' | 'used' | 'mayCreate', boolean>>(RIGHTS)).rows
     return { ...rights, applied: rights?.used ? (await pool.query<Applied[number]>(APPLIED)).rows : [] }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module'
 import { PgBoss } from 'pg-boss'
 import { UsageError } from '../lib/errors.ts'
-import { checkDatabaseUrl, databaseFault } from './postgres-queue-faults.ts'
+import { databaseFault, poolOptions } from './postgres-connection.ts'
 import type { Job } from './queue.ts'
 
 export const QUEUE = 'triage'
@@ -16,7 +16,10 @@ const MAX_TIME_PRIORITY = 700_000_000
 const URGENT_BONUS = 2 * MAX_TIME_PRIORITY + 1
 export const MIN_URGENT_PRIORITY = MAX_TIME_PRIORITY + 1
 
-const POOL = { application_name: 'issue-triage queue', max: 5, keepAlive: true, query_timeout: 20_000 }
+/** No issue has this key. */
+const TEST_JOB: Job = { key: 'storage check', cause: 'timer', askedAt: 0 }
+
+const POOL = { application_name: 'issue-triage queue', max: 5, query_timeout: 20_000 }
 const UPKEEP = {
   superviseIntervalSeconds: 5,
   monitorIntervalSeconds: 5,
@@ -51,6 +54,18 @@ const MERGE = `
 const MARK_URGENT = `
   UPDATE ${JOBS} SET priority = priority + ${URGENT_BONUS} WHERE ${WAITING} AND priority < ${MIN_URGENT_PRIORITY}`
 const DROP_LATER = `DELETE FROM ${JOBS} WHERE ${OF_KEY} AND state = 'created' AND start_after > now()`
+// A row that was written in the future was written while the database's clock was ahead. The margin is for writes that
+// began after this statement did. pg-boss looks for dead replicas only once its own marks lie in the past.
+const FUTURE = "now() + interval '5s'"
+const REWIND = `
+  WITH waiting AS (
+    UPDATE ${JOBS} SET start_after = start_after - (created_on - now()), created_on = now()
+    WHERE name = '${QUEUE}' AND state < 'active' AND created_on > ${FUTURE}
+  ), running AS (
+    UPDATE ${JOBS} SET heartbeat_on = now() WHERE name = '${QUEUE}' AND state = 'active' AND heartbeat_on > ${FUTURE}
+  )
+  UPDATE ${SCHEMA}.queue SET monitor_claim_on = NULL, monitor_on = NULL, maintain_on = NULL
+  WHERE greatest(monitor_claim_on, monitor_on, maintain_on) > ${FUTURE}`
 const JOBS_OF = `
   SELECT data, priority FROM ${JOBS} WHERE ${OF_KEY} AND state IN ('created', 'retry', 'active') ORDER BY state DESC`
 const COUNT_DUE = `
@@ -83,8 +98,7 @@ export type PostgresJobTable = ReturnType<typeof jobTable>
 
 /** Connects, and creates or upgrades the queue's schema. Replicas may do so at once. */
 export async function startBoss(url: string, onError: (error: unknown) => void): Promise<PgBoss> {
-  checkDatabaseUrl(url)
-  const boss = new PgBoss({ connectionString: url, schema: SCHEMA, ...POOL, ...UPKEEP }).on('error', onError)
+  const boss = new PgBoss({ ...poolOptions(url), schema: SCHEMA, ...POOL, ...UPKEEP }).on('error', onError)
   try {
     await boss.start()
     if (Number(await boss.schemaVersion()) > KNOWN_VERSION) {
@@ -130,6 +144,13 @@ export function jobTable(boss: PgBoss) {
     markUrgent,
     /** Removes the key's waiting job, unless it is due. */
     dropLater: (key: string) => rows(DROP_LATER, [key]),
+    /** Stores a job that is not due for a year, and removes it. */
+    async storeAndDrop(): Promise<void> {
+      await insert(TEST_JOB, Date.now() + 365 * DAY_S * 1000, 0)
+      await rows(DROP_LATER, [TEST_JOB.key])
+    },
+    /** Jobs that were stored by a clock that was ahead keep their delay, counted from now. */
+    rewind: () => rows(REWIND),
     jobsOf: async (key: string): Promise<Job[]> => (await rows(JOBS_OF, [key])).map(jobOf),
     countDue: async (): Promise<number> => (await rows(COUNT_DUE))[0].due,
   }

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { LRUCache } from 'lru-cache'
 import type { JobWithMetadata, PgBoss } from 'pg-boss'
-import { databaseFault } from './postgres-queue-faults.ts'
+import { databaseFault, explainQueryError } from './postgres-connection.ts'
 import {
   jobOf,
   jobTable,
@@ -11,7 +11,7 @@ import {
   type StoredJob,
   startBoss,
 } from './postgres-queue-table.ts'
-import { type Job, type JobHandler, type Queue, URGENT_PLACES } from './queue.ts'
+import { type Job, type JobHandler, type OpenQueue, URGENT_PLACES } from './queue.ts'
 import { askedByNow, cachedBacklog, retryDelayMs, stoppedFault, waitAtMost } from './queue-timing.ts'
 
 /** How often one idle worker looks for jobs that this process has no timer for, such as another replica's. */
@@ -24,7 +24,7 @@ const REPEAT_ERROR_AFTER_MS = 60_000
 const WORK_OPTIONS = { pollingIntervalSeconds: 3600, heartbeatRefreshSeconds: 10, includeMetadata: true } as const
 
 /** The queue that replicas share. `onError` hears of trouble in the background, each kind once a minute. */
-export async function openPostgresQueue(url: string, onError: (error: Error) => void): Promise<Queue> {
+export async function openPostgresQueue(url: string, onError: (error: Error) => void): Promise<OpenQueue> {
   const reported = new LRUCache<string, true>({ max: 16, ttl: REPEAT_ERROR_AFTER_MS })
   const boss = await startBoss(url, (error) => {
     const fault = databaseFault(error)
@@ -35,7 +35,7 @@ export async function openPostgresQueue(url: string, onError: (error: Error) => 
   return new PostgresQueue(boss)
 }
 
-class PostgresQueue implements Queue {
+class PostgresQueue implements OpenQueue {
   readonly #boss: PgBoss
   readonly #table: PostgresJobTable
   /** Workers with no job, the one woken longest ago first. */
@@ -73,6 +73,11 @@ class PostgresQueue implements Queue {
     return this.#ask(() => this.#table.jobsOf(key))
   }
 
+  async check(): Promise<void> {
+    await this.#ask(this.#table.storeAndDrop)
+    await this.#ask(this.#table.rewind)
+  }
+
   async work(concurrency: number, handler: JobHandler): Promise<void> {
     for (let count = 0; count < concurrency + URGENT_PLACES; count++) {
       const onlyUrgent = count >= concurrency
@@ -97,7 +102,7 @@ class PostgresQueue implements Queue {
 
   async #ask<T>(query: () => Promise<T>): Promise<T> {
     if (this.#closed) throw stoppedFault()
-    return query().catch((error) => Promise.reject(databaseFault(error)))
+    return query().catch((error) => Promise.reject(explainQueryError(error)))
   }
 
   async #occupy(worker: string, idle: Set<string>, run: () => Promise<void>): Promise<void> {

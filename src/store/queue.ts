@@ -35,6 +35,12 @@ export interface Queue {
   jobsOf(key: string): Promise<Job[]>
   /** How many jobs are due and not yet running. Cheap enough to call for each webhook; it may lag by a second. */
   backlog(): Promise<number>
+}
+
+/** The queue, in the thread that opened it. */
+export interface OpenQueue extends Queue {
+  /** Rejects with a `Fault` while a job cannot be stored. It also corrects the times that a clock ahead has stored. */
+  check(): Promise<void>
   /** Starts running jobs, the urgent ones first, and then those due longest. */
   work(concurrency: number, handler: JobHandler): Promise<void>
   /** Takes no more jobs, and waits up to `graceMs` for the running ones; the rest are aborted and run again later. */

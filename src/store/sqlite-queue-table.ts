@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname } from 'node:path'
 import Database from 'better-sqlite3'
 import { messageOf, UsageError } from '../lib/errors.ts'
 import type { Job } from './queue.ts'
@@ -41,7 +41,7 @@ export interface JobRow extends Omit<Job, 'urgent'> {
   failures: number
 }
 
-export type JobTable = ReturnType<typeof openJobTable>
+export type JobTable = ReturnType<typeof jobTable>
 
 export const jobOf = ({ key, cause, askedAt, urgent }: JobRow): Job => ({
   key,
@@ -50,15 +50,55 @@ export const jobOf = ({ key, cause, askedAt, urgent }: JobRow): Job => ({
   ...(urgent === 1 && { urgent: true }),
 })
 
-/** The rows of `queue.db`. The file stays locked until `close`, or until the process dies. */
-export function openJobTable(dataDir: string) {
+/**
+ * The rows of `queue.db`. Jobs that were running when it was last closed are due again. The file stays locked until
+ * `database` is closed, or until the process dies.
+ */
+export function openJobTable(file: string): JobTable {
   requireSqlite()
-  const db = openLocked(dataDir)
+  const dataDir = dirname(file)
+  let db: Database.Database | undefined
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    db = new Database(file, { timeout: 0 })
+    db.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL')
+    migrate(db)
+    const table = jobTable(db)
+    table.transaction(() => {
+      table.rewind(Date.now())
+      for (const row of table.running()) table.putBack({ ...row, dueAt: Date.now() })
+    })
+    return table
+  } catch (error) {
+    db?.close()
+    if (error instanceof UsageError) throw error
+    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') {
+      throw new UsageError(
+        `${dataDir} is in use by another issue-triage process. Stop it, or choose another dataDir. ` +
+          'To run several instances, set DATABASE_URL.',
+      )
+    }
+    throw new UsageError(
+      `Cannot open ${file}: ${messageOf(error)}. Check that dataDir is writable; if the file is damaged, move it away.`,
+    )
+  }
+}
+
+function migrate(db: Database.Database): void {
+  const version = Number(db.pragma('user_version', { simple: true }))
+  if (version > MIGRATIONS.length) {
+    throw new UsageError(`${db.name} was written by a newer version of issue-triage. Upgrade, or restore a backup.`)
+  }
+  const pending = MIGRATIONS.slice(version).join('')
+  if (pending) db.exec(`BEGIN; ${pending} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`)
+}
+
+function jobTable(db: Database.Database) {
   const push = db.prepare(`${INSERT} ${OR_REPLACE}`)
   const schedule = db.prepare(`${INSERT} ON CONFLICT DO NOTHING`)
   const putBack = db.prepare(`${INSERT} ${OR_REPLACE} WHERE dueAt > excluded.dueAt`)
   const markUrgent = db.prepare('UPDATE job SET urgent = 1 WHERE key = ? AND running = 0 AND urgent = 0')
-  const remove = db.prepare('DELETE FROM job WHERE id = ?')
+  const remove = db.prepare('DELETE FROM job WHERE key = ? AND running = 1')
   const markRunning = db.prepare('UPDATE job SET running = 1 WHERE id = ?')
   const rewind = db.prepare('UPDATE job SET dueAt = dueAt - (storedAt - @now), storedAt = @now WHERE storedAt > @now')
   const running = db.prepare<[], JobRow>('SELECT * FROM job WHERE running = 1')
@@ -74,15 +114,16 @@ export function openJobTable(dataDir: string) {
   }
 
   return {
+    database: db,
     push: (job: Job, dueAt: number) => store(push, job, dueAt),
     schedule: (job: Job, dueAt: number) => store(schedule, job, dueAt),
     /** Makes a running job wait again. If its key has a waiting job, the one that is due first stays. */
     putBack(row: JobRow) {
-      remove.run(row.id)
+      remove.run(row.key)
       store(putBack, jobOf(row), row.dueAt, row.failures)
     },
     markUrgent: (key: string) => markUrgent.run(key),
-    remove: (row: JobRow) => remove.run(row.id),
+    remove: (row: JobRow) => remove.run(row.key),
     markRunning: (row: JobRow) => markRunning.run(row.id),
     /** Jobs that were stored by a clock that was ahead keep their delay, counted from `now`. */
     rewind: (now: number) => rewind.run({ now }),
@@ -97,35 +138,5 @@ export function openJobTable(dataDir: string) {
       db.exec(`PRAGMA synchronous = ${synced ? 'FULL' : 'NORMAL'}`)
       return inTransaction(work) as T
     },
-    close: () => db.close(),
-  }
-}
-
-function openLocked(dataDir: string): Database.Database {
-  const file = join(dataDir, 'queue.db')
-  let db: Database.Database | undefined
-  try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
-    db = new Database(file, { timeout: 0 })
-    db.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL')
-    const version = Number(db.pragma('user_version', { simple: true }))
-    if (version > MIGRATIONS.length) {
-      throw new UsageError(`${file} was written by a newer version of issue-triage. Upgrade, or restore a backup.`)
-    }
-    const pending = MIGRATIONS.slice(version).join('')
-    if (pending) db.exec(`BEGIN; ${pending} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`)
-    return db
-  } catch (error) {
-    db?.close()
-    if (error instanceof UsageError) throw error
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') {
-      throw new UsageError(
-        `${dataDir} is in use by another issue-triage process. Stop it, or choose another dataDir. ` +
-          'To run several instances, set DATABASE_URL.',
-      )
-    }
-    throw new UsageError(
-      `Cannot open ${file}: ${messageOf(error)}. Check that dataDir is writable; if the file is damaged, move it away.`,
-    )
   }
 }

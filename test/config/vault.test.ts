@@ -59,6 +59,17 @@ describe.skipIf(!hasVault).concurrent('secrets from a real Vault', () => {
     expect(redact(`vault-one ${vault.token}`)).toBe('[secret] [secret]')
   })
 
+  test('a mount may hold a slash, and a token with no right under it is told so', async (context) => {
+    await vault.api('sys/mounts/teams/shop', { type: 'kv', options: { version: '2' } })
+    await vault.api('sys/policy/shop', { policy: 'path "teams/shop/data/bots/triage" { capabilities = ["read"] }' })
+    // A new mount refuses writes for a moment.
+    await vi.waitFor(() => vault.api('teams/shop/data/bots/triage', { data: { GIT_TOKEN: 'from-the-mount' } }), 10_000)
+    const config = { url: vault.url, secret: 'teams/shop/bots/triage' }
+    const VAULT_TOKEN = await newToken({ policies: ['shop'], no_default_policy: true })
+    expect((await open(context, { VAULT_TOKEN }, config)).get('GIT_TOKEN')).toBe('from-the-mount')
+    await expect(open(context, { VAULT_TOKEN: await newToken() }, config)).rejects.toThrow(/policy.*holds a slash/)
+  })
+
   test('a changed or removed key is seen at the next periodic read', async (context) => {
     const config = await stored('periodic', { refresh: '50ms' })
     const { get, redact } = await open(context, { VAULT_TOKEN: await newToken({ no_default_policy: true }) }, config)

@@ -1,7 +1,12 @@
+import { execFileSync } from 'node:child_process'
+import { chmodSync, chownSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
+import { sql } from 'kysely'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { Fault, UsageError } from '../../src/lib/errors.ts'
+import { openPostgresDatabase } from '../../src/store/postgres-database.ts'
 import { openPostgresQueue } from '../../src/store/postgres-queue.ts'
 import { freePort } from '../support/free-port.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
@@ -13,6 +18,19 @@ async function open({ onTestFinished }, url, onError = console.error) {
   const queue = await openPostgresQueue(url, onError)
   onTestFinished(() => queue.stop(0))
   return queue
+}
+
+/** Gives the server a certificate for `localhost` that no public CA has signed, and returns its file. */
+async function turnTlsOn(url) {
+  const [{ data_directory: folder }] = await query(url, 'SHOW data_directory')
+  const [key, certificate] = [join(folder, 'server.key'), join(folder, 'server.crt')]
+  const request = 'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=localhost'.split(' ')
+  execFileSync('openssl', [...request, '-keyout', key, '-out', certificate], { stdio: 'ignore' })
+  chownSync(key, statSync(folder).uid, statSync(folder).gid)
+  chmodSync(key, 0o600)
+  await query(url, 'ALTER SYSTEM SET ssl = on')
+  await query(url, 'SELECT pg_reload_conf()')
+  return certificate
 }
 
 test('an unreachable database is named, without its password', async () => {
@@ -81,6 +99,58 @@ describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
     expect(await messageFor('triage@', 'guest@')).toContain('owner of the database')
   })
 
+  test("a managed database's URL gets in, or is told how to", async () => {
+    const url = await postgres.freshDatabase()
+    const outcomeOf = (settings, base = url) =>
+      openPostgresDatabase(`${base}?${settings}`).then(
+        ({ db }) => db.destroy().then(() => 'connected'),
+        (error) => error.message,
+      )
+    expect(await outcomeOf('sslmode=require')).toContain('sslmode=disable')
+    const ca = await turnTlsOn(postgres.url)
+    await until(async () => (await outcomeOf('sslmode=no-verify')) === 'connected')
+    const byName = url.replace('127.0.0.1', 'localhost')
+    for (const settings of ['sslmode=require', 'sslmode=verify-full&sslrootcert=system']) {
+      expect(await outcomeOf(settings, byName)).toMatch(/self-signed.*sslrootcert=.*sslmode=no-verify/)
+    }
+    expect(await outcomeOf(`sslmode=require&sslrootcert=${ca}`, byName)).toBe('connected')
+    expect(await outcomeOf('uselibpqcompat=true&sslmode=require')).toBe('connected')
+    expect(await outcomeOf(`sslmode=require&sslrootcert=${ca}.missing`)).toContain('Check the files')
+  })
+
+  test('a read-only database fails the checks until it is mended, and a wrong query is no fault', async (context) => {
+    const url = await postgres.freshDatabase()
+    const [queue, tables] = [await open(context, url, () => {}), await openPostgresDatabase(url)]
+    context.onTestFinished(() => tables.db.destroy())
+    const problems = () => Promise.all([queue, tables].map((each) => each.check().catch((error) => error.message)))
+    async function setReadOnly(value) {
+      const name = url.split('/').at(-1)
+      await query(postgres.url, `ALTER DATABASE ${name} SET default_transaction_read_only = ${value}`)
+      await query(postgres.url, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '${name}'`)
+    }
+    await setReadOnly('on')
+    await until(async () => (await problems()).every((problem) => problem?.includes('primary server')))
+    await setReadOnly('off')
+    await until(async () => (await problems()).every((problem) => problem === undefined))
+    expect(await query(url, 'SELECT id FROM issue_triage_queue.job')).toEqual([])
+    await expect(sql`SELECT nonsense`.execute(tables.db)).rejects.toSatisfy((error) => error.code === '42703')
+  })
+
+  test("jobs keep their delays when the database's clock was ahead", async (context) => {
+    const url = await postgres.freshDatabase()
+    const queue = await open(context, url)
+    await queue.push(job('webhook'))
+    await queue.schedule(job('timer'), Date.now() + 60_000)
+    const shift = "start_after = start_after + interval '3h', created_on = created_on + interval '3h'"
+    await query(url, `UPDATE issue_triage_queue.job SET ${shift}`)
+    await query(url, "UPDATE issue_triage_queue.queue SET monitor_claim_on = now() + interval '3h'")
+    await queue.check()
+    const minutes = 'round(extract(epoch FROM start_after - now()) / 60)::int AS minutes'
+    const waits = await query(url, `SELECT ${minutes} FROM issue_triage_queue.job ORDER BY 1`)
+    expect(waits).toEqual([{ minutes: 0 }, { minutes: 1 }])
+    expect(await query(url, 'SELECT name FROM issue_triage_queue.queue WHERE monitor_claim_on > now()')).toEqual([])
+  })
+
   test('replicas that start at once share the work on few connections, and never overlap', async (context) => {
     const url = await postgres.freshDatabase()
     const replicas = await Promise.all([1, 2, 3].map(() => open(context, url)))
@@ -135,11 +205,18 @@ describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
     const { handler, nth } = heldRuns()
     await queue.work(4, handler)
     await queue.schedule(job('before'), Date.now() + 1500)
+    const { db, check } = await openPostgresDatabase(own.url)
+    context.onTestFinished(() => db.destroy())
+    const cutOff = sql`SELECT pg_sleep(60)`.execute(db).catch((error) => error)
     await own.whileDown(async () => {
+      expect(await cutOff).toMatchObject({ blame: 'database', transient: true })
+      await expect(check()).rejects.toThrow(Fault)
+      await expect(queue.check()).rejects.toThrow(Fault)
       await expect(queue.push(job('during'))).rejects.toMatchObject({ blame: 'database', transient: true })
       await until(() => errors.some((error) => error.message.includes('ECONNREFUSED')))
     })
     expect((await nth(1)).job).toEqual(job('before'))
+    await check()
     await queue.push(job('after'))
     expect((await nth(2)).job).toEqual(job('after'))
     expect(errors.every((error) => error instanceof Fault)).toBe(true)

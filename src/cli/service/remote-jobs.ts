@@ -1,0 +1,48 @@
+// The jobs, as the thread that answers HTTP sees them when they run in `jobs-thread.ts`.
+import type { Worker } from 'node:worker_threads'
+import { connectThread } from '../../lib/thread-calls.ts'
+import { remoteDatabase } from '../../store/remote-database.ts'
+import { createStore } from '../../store/store.ts'
+import type { OpenJobs } from './http.ts'
+import type { HttpThreadCalls, JobsThreadCalls } from './jobs-thread.ts'
+
+/** `ended` gives the error with which the thread ended, if it ever does. */
+export function jobsInThread(worker: Worker, ended: Promise<Error>): OpenJobs {
+  return async ({ config, secrets, queue }) => {
+    const thread = connectThread<JobsThreadCalls, HttpThreadCalls>(worker, {
+      push: (job, handedOn) => queue.push(job, handedOn),
+      schedule: (job, dueAt) => queue.schedule(job, dueAt),
+      markUrgent: (key) => queue.markUrgent(key),
+      jobsOf: (key) => queue.jobsOf(key),
+      backlog: () => queue.backlog(),
+      refreshSecrets: secrets.refresh,
+    })
+    void ended.then((error) => thread.$close(error))
+    /** Sends a call without waiting for it. That fails only once the thread has ended, which `ended` reports. */
+    const tell = <Name extends keyof JobsThreadCalls>(name: Name, ...args: Parameters<JobsThreadCalls[Name]>) =>
+      void thread.$callRaw({ method: name, args, event: true }).catch(() => {})
+
+    secrets.onRead(() => tell('updateSecrets', secrets.snapshot()))
+    await Promise.race([ended.then((error) => Promise.reject(error)), thread.open(config, secrets.snapshot())])
+
+    const db = remoteDatabase(secrets.get('DATABASE_URL') ? 'postgres' : 'sqlite', thread.query)
+    let lastRunId = 0
+    return {
+      store: createStore(db, queue),
+      metrics: { countWebhook: (status) => tell('countWebhook', status), page: thread.metricsPage },
+      async run(job, signal) {
+        const runId = ++lastRunId
+        const abort = () => tell('abort', runId)
+        signal.addEventListener('abort', abort)
+        await thread.run(runId, job).finally(() => signal.removeEventListener('abort', abort))
+      },
+      startChores: thread.startChores,
+      stopChores: () => tell('stopChores'),
+      warmUp: () => tell('warmUp'),
+      checkTables: thread.checkTables,
+      sendAlert: thread.sendAlert,
+      reportVault: (problem) => tell('reportVault', problem),
+      close: thread.close,
+    }
+  }
+}
