@@ -1,10 +1,12 @@
-// Puts many issues through the service while it is killed and its requests go wrong, and checks what is left.
+// Puts many issues through the service while it is killed and its requests, storage and clock go wrong, and checks what
+// is left.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { audit, isFalseReady, isFinished } from './rig/audit.mjs'
 import { injectFaults, TIMEOUTS } from './rig/faults.mjs'
 import { seeded } from './rig/random.mjs'
 import { usualScreenshots } from './rig/screenshots.mjs'
+import { EMBEDDED_FAULTS, postgresFaults, startStorageJudge } from './rig/storage-faults.mjs'
 import { freePort, loadPostgres, points } from './rig/support.mjs'
 import { atMost, markdownTable, verdictOn } from './rig/table.mjs'
 import { inTurn, sum, until } from './rig/timing.mjs'
@@ -74,7 +76,7 @@ function addIssue(run, screenshots) {
   void notify(run, issue)
 }
 
-async function play(world, instances) {
+async function play(world, { instances, storageFaults }, storage) {
   const [startedAt, screenshots, ports] = [Date.now(), await usualScreenshots(), await inTurn(instances, freePort)]
   const servers = await Promise.all(ports.map(world.serve))
   const run = { world, servers, issues: new Map(), random: seeded(options.seed, 'webhooks'), over: false }
@@ -82,9 +84,13 @@ async function play(world, instances) {
   const [fate, peaks] = [seeded(options.seed, 'kills'), []]
   watch(run)
 
-  // Issues arrive in batches, so that each kill meets work under way.
+  // Issues arrive in batches, so that each kill meets work under way. Every second batch first meets a storage fault.
   for (let kill = 1; kill <= kills; kill++) {
     while (run.issues.size < (issueCount * kill) / kills) addIssue(run, screenshots)
+    if (kill % 2 === 0) {
+      await sleep(fate() * 1000)
+      await storage.inject(run, storageFaults[(kill / 2 - 1) % storageFaults.length])
+    }
     await sleep(fate() * LONGEST_LIFE_MS)
     const victim = Math.floor(fate() * instances)
     peaks.push((await servers[victim].usage()).peakMb)
@@ -102,27 +108,33 @@ async function play(world, instances) {
 
   return [
     ...audit(issues, options),
+    ...storage.rows(),
     { figure: 'Peak memory of one process (MB)', value: Math.max(...peaks), goal: atMost(400) },
     { figure: 'Issues', value: issues.length },
     { figure: 'Kills', value: kills },
     { figure: 'Tracker requests', value: world.tracker.requests.length },
     { figure: 'Model calls', value: sum(issues.map(({ calls }) => calls.length)) },
-    { figure: 'Faults injected', value: injected() },
+    { figure: 'Faults of requests', value: injected() },
     { figure: 'Time until the last issue was finished (s)', value: seconds },
   ]
 }
 
-function runWith(instances, env) {
+async function runWith(setup) {
+  const storage = await startStorageJudge()
+  const env = { ...setup.env, ALERT_URL: storage.alertUrl }
   // A call that times out is charged at its worst case, which would soon spend the default budget.
   const config = { ...TIMEOUTS, budget: { dailyUsd: 100 }, timing: { sweep: options.harsh ? '10s' : 'off' } }
-  return withWorld({ trackerMs: 30, modelMs: () => 200, config, env }, (world) => play(world, instances))
+  const standIns = { trackerMs: 30, modelMs: () => 200, config, env }
+  return withWorld(standIns, (world) => play(world, setup, storage)).finally(storage.close)
 }
 
 const SETUPS = {
-  embedded: () => runWith(1),
+  embedded: () => runWith({ instances: 1, storageFaults: EMBEDDED_FAULTS }),
   async replicas() {
     const postgres = await (await loadPostgres()).startPostgres()
-    return runWith(2, { DATABASE_URL: postgres.url }).finally(postgres.close)
+    const url = await postgres.freshDatabase()
+    const storageFaults = await postgresFaults(postgres, url)
+    return runWith({ instances: 2, storageFaults, env: { DATABASE_URL: url } }).finally(postgres.close)
   },
 }
 

@@ -4,7 +4,7 @@ import { BASELINE, runCommand } from './rig/program.mjs'
 import { largeScreenshots, usualScreenshots } from './rig/screenshots.mjs'
 import { LONG_TEXT, points } from './rig/support.mjs'
 import { atMost } from './rig/table.mjs'
-import { inTurn, median, times } from './rig/timing.mjs'
+import { inTurn, median, times, until } from './rig/timing.mjs'
 import { besideBaseline, withWorld } from './rig/world.mjs'
 
 /** Long enough for idle threads to end, and for the garbage collector to notice. */
@@ -33,9 +33,16 @@ async function afterWork() {
     const kindOf = (at) => (at % 10 ? usual : { ...heavy, description: LONG_TEXT })
     const issues = times(50, (at) => world.issue({ points: [points.CHANNEL], ...kindOf(at) }))
     for (const issue of issues) await world.ping(server, issue)
-    for (const issue of issues) await issue.posted()
+    // The system keeps no peak for a process together with its children, so that is sampled.
+    const samples = []
+    async function sampleUntilPosted() {
+      samples.push((await server.usage()).mb)
+      return issues.every((issue) => issue.botComments().length > 0)
+    }
+    await until('a comment on each issue', sampleUntilPosted, { everyMs: 50 })
     await sleep(REST_S * 1000)
-    return server.usage()
+    const { mb, peakMb } = await server.usage()
+    return { mb, peakMb: Math.max(peakMb, ...samples) }
   }
   // No time is taken here, so they may share the machine.
   const setups = [{ env: AS_DEPLOYED }, {}, { file: BASELINE }]

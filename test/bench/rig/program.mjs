@@ -52,6 +52,7 @@ export async function startServer(file, configFile, url, env) {
   })
   return {
     url,
+    pid: child.pid,
     startMs: performance.now() - program.startedAt,
     /** `{ cpuMs, mb, peakMb }` so far. */
     async usage() {
@@ -59,6 +60,7 @@ export async function startServer(file, configFile, url, env) {
       child.send('usage')
       return (await once(child, 'message'))[0]
     },
+    setClockAhead: (aheadMs) => child.send({ aheadMs }),
     async end(signal) {
       child.kill(signal)
       await program.closed
