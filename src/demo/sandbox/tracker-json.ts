@@ -1,4 +1,3 @@
-import mustache from 'mustache'
 import { issueFieldJson, projectFieldJson } from './custom-fields.ts'
 import type {
   SandboxArticle,
@@ -10,6 +9,7 @@ import type {
 } from './entities.ts'
 import type { Entity } from './fields.ts'
 import { LINK_PHRASES, LINKS, type LinkPhrase } from './link-types.ts'
+import { renderMarkdown } from './markdown.ts'
 import type { TrackerState } from './tracker-state.ts'
 
 export const CONTEXT_PATH = '/youtrack'
@@ -24,25 +24,8 @@ const visibility = (restricted: boolean): Entity =>
     ? { $type: 'LimitedVisibility', permittedGroups: [STAFF], permittedUsers: [] }
     : { $type: 'UnlimitedVisibility' }
 
-function endsInCodeFence(text: string): boolean {
-  let open = ''
-  for (const [, fence = '', info = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/gm)) {
-    if (!open) open = fence
-    else if (fence.startsWith(open) && !info.trim()) open = ''
-  }
-  return open !== ''
-}
-
-/** Enough of Markdown to show what a reader would see: a link reference definition in a block of its own is hidden. */
-function preview(text: string): string {
-  const blocks = text.split(/\n\s*\n/)
-  const isHidden = (block: string, index: number) =>
-    /^\[[^\]]+\]: \S+ \([^()]*\)\s*$/.test(block) && !endsInCodeFence(blocks.slice(0, index).join('\n'))
-  return blocks
-    .filter((block, index) => !isHidden(block, index))
-    .map((block) => `<p>${mustache.escape(block)}</p>`)
-    .join('\n')
-}
+export const fileUrl = ({ id, sign, created }: SandboxAttachment): string =>
+  `${CONTEXT_PATH}/api/files/${id}?sign=${encodeURIComponent(sign)}&updated=${created}`
 
 /** Turns the state into YouTrack's entities, as the given account sees them. */
 export function createJson(state: TrackerState, viewer: string) {
@@ -100,7 +83,7 @@ export function createJson(state: TrackerState, viewer: string) {
       name: file.name,
       mimeType: file.mimeType,
       size: file.bytes.length,
-      url: `${CONTEXT_PATH}/api/files/${file.id}?sign=${encodeURIComponent(file.sign)}&updated=${file.created}`,
+      url: fileUrl(file),
       author: () => user(file.author),
       created: file.created,
       updated: file.created,
@@ -118,7 +101,7 @@ export function createJson(state: TrackerState, viewer: string) {
     $type: 'IssueComment',
     id: source.id,
     text: source.deleted ? null : source.text,
-    textPreview: () => (source.deleted ? '' : preview(source.text)),
+    textPreview: () => (source.deleted ? '' : renderMarkdown(source.text)),
     author: () => (source.author === null ? null : user(source.author)),
     created: source.created,
     updated: source.updated,

@@ -21,7 +21,7 @@ import { LINKS, type LinkPhrase } from './link-types.ts'
 import { createSimilarSearch } from './similar.ts'
 
 export const BOT = 'triage-bot'
-const ADMIN = 'admin'
+export const ADMIN = 'admin'
 const STATUS_TAGS = ['triage: waiting', 'triage: blocked', 'triage: ready', 'triage: failed']
 
 /** The first number of a database id says what kind of entity it names. */

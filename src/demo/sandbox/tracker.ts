@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify'
 import type { SandboxIssue } from './entities.ts'
 import { parseFields, select } from './fields.ts'
 import { type Answer, createServer, delay, deliver, listen, type Outcome } from './http.ts'
+import { addIssuePage } from './issue-page.ts'
 import { found, Refusal } from './tracker-errors.ts'
 import { CONTEXT_PATH, createJson } from './tracker-json.ts'
 import { type Query, ROUTES, type Route, type RouteContext } from './tracker-routes.ts'
@@ -90,6 +91,7 @@ export async function startTracker({ latencyMs = 0, token = 'perm-sandbox-tracke
     server.route({ method, url: `${API}${path}`, handler: handler((request) => callRoute(route, request)) })
   }
   server.route({ method: 'GET', url: `${API}/files/:id`, handler: handler((request) => download(state, request)) })
+  addIssuePage(server, state)
   server.all('*', handler(unknownRoute))
 
   tracker.url = `${await listen(server)}${CONTEXT_PATH}`
