@@ -1,8 +1,8 @@
 import { stringify } from 'yaml'
-import { DEFAULT_PRICE, knownModel } from '../config/known-models.ts'
+import { knownModel } from '../config/known-models.ts'
 import type { Project } from '../triage/index.ts'
+import type { ModelChoice } from './ask-model.ts'
 import { oneLine } from './finding.ts'
-import type { ModelChoice } from './interview.ts'
 import type { Colleague } from './people.ts'
 
 export interface Setup {
@@ -11,6 +11,8 @@ export interface Setup {
   language: string
   model: ModelChoice
   triaged: Project[]
+  /** By project key. */
+  repositories: Map<string, string[]>
   /** Unlisted projects get the defaults, so those that were not chosen must be turned off. */
   left: Project[]
   people: Colleague[]
@@ -28,30 +30,32 @@ const yaml = (value: unknown): string =>
 const remark = (text: string) => (oneLine(text) ? `  # ${oneLine(text)}` : '')
 const indented = (lines: string[]) => lines.map((line) => `\n  ${line}`).join('')
 
-/** Undefined when the person has to look it up. */
-export const priceOf = ({ provider, name }: ModelChoice) =>
-  provider === 'ollama' ? { input: 0, output: 0 } : knownModel(name)?.price
-
-function modelLines(model: ModelChoice): string[] {
-  const price = priceOf(model)
-  const note = price ? 'USD per million tokens' : "A guess: put in the model's USD per million tokens"
-  return [
-    ...Object.entries(model).map(([key, value]) => `${key}: ${yaml(value)}`),
-    `images: ${knownModel(model.name)?.images ?? true}${remark('false for a model without vision')}`,
-    `price: ${yaml(price ?? DEFAULT_PRICE)}${remark(note)}`,
-  ]
-}
+const modelLines = ({ price, ...model }: ModelChoice): string[] => [
+  ...Object.entries(model).map(([key, value]) => `${key}: ${yaml(value)}`),
+  `images: ${knownModel(model.name)?.images ?? true}${remark('false for a model without vision')}`,
+  `price: ${yaml(price)}${remark('USD per million tokens')}`,
+]
 
 function memberLine({ login, fullName, leads, onTeam }: Colleague): string {
   const role = leads.length > 0 ? `lead of ${leads.join(', ')}` : ''
   return `${onTeam ? '' : '# '}${yaml(login)}: { role: ${yaml(role)} }${remark(fullName)}`
 }
 
-const projectLine = (triage: string) => (project: Project) =>
-  `${yaml(project.key)}: { triage: ${triage} }${remark(project.lead ? `owner: ${project.lead}` : '')}`
+function projectLines({ key, lead }: Project, triage: string, repositories: string[] = []): string[] {
+  return [
+    `${yaml(key)}:${remark(lead ? `owner: ${lead}` : '')}`,
+    `  triage: ${triage}`,
+    ...(repositories.length > 0 ? ['  repository:', ...repositories.map((url) => `    - url: ${yaml(url)}`)] : []),
+  ]
+}
 
-export const configText = ({ schemaFile, url, language, model, triaged, left, people }: Setup): string => `\
-# yaml-language-server: $schema=${oneLine(schemaFile)}
+const allProjectLines = ({ triaged, repositories, left }: Setup): string[] => [
+  ...triaged.flatMap((project) => projectLines(project, 'assigned-to-agent', repositories.get(project.key))),
+  ...left.flatMap((project) => projectLines(project, 'off')),
+]
+
+export const configText = (setup: Setup): string => `\
+# yaml-language-server: $schema=${oneLine(setup.schemaFile)}
 # docs/configuration.md lists every key. Secrets never stand here: they come from the environment or Vault.
 
 server:
@@ -61,24 +65,28 @@ server:
 dataDir: ./data  # relative to this file
 
 youtrack:
-  url: ${yaml(url)}
+  url: ${yaml(setup.url)}
   assigneeField: Assignee
 
-model:${indented(modelLines(model))}
+model:${indented(modelLines(setup.model))}
 
 budget:
   dailyUsd: 5
 
-language: ${yaml(language)}  # for people without one of their own
+language: ${yaml(setup.language)}  # for people without one of their own
 
 # Who may be asked, and may give the bot commands. The model picks whom to ask by role, so fill those in:
 #   olga: { role: product owner, language: ru }
 # Owners and assignees are listed. People who only reported issues are commented out.
-members:${indented(people.map(memberLine))}
+members:${indented(setup.people.map(memberLine))}
 
-# assigned-to-agent: issues assigned to the bot or an agent. all: every unresolved issue. off: none.
-# Add \`lead: <login>\` if someone other than the owner should hear of blocked issues.
-projects:${indented([...triaged.map(projectLine('assigned-to-agent')), ...left.map(projectLine('off'))])}
+# \`triage\` is assigned-to-agent (issues assigned to the bot or an agent), all (every unresolved issue) or off.
+# A project may also have:
+#   repository: { url: ../shop }  # the code that the bot reads before it asks
+#   lead: olga  # hears of blocked issues, in place of the owner
+#   when: { Type: [Feature, Bug] }  # triage only issues with these values
+#   states: { ready: Ready for agent, working: In Progress, review: To Verify }  # move the state at each hand-over
+projects:${indented(allProjectLines(setup))}
 
 # Coding agents that take ready issues. Feasibility is judged against their skills.
 # agents:

@@ -1,50 +1,22 @@
-import { DEFAULT_MODEL } from '../config/known-models.ts'
 import { mistakeIn } from '../config/load.ts'
-import { UsageError } from '../lib/errors.ts'
 import type { Project } from '../triage/index.ts'
+import { askModel, type ModelFlags } from './ask-model.ts'
+import { askRepositories } from './ask-repositories.ts'
+import { createAsk, type Prompter } from './questions.ts'
 
-export interface Flags {
+export interface Flags extends ModelFlags {
   url?: string
   projects?: string
+  repository?: string[]
   language?: string
-  provider?: string
-  model?: string
-  baseUrl?: string
-  maxInputTokens?: string
 }
 
-/** Puts a question to the person at the terminal. */
-export type Prompter = (question: string) => Promise<string>
-
-interface Question {
-  flag: string
-  given: string | undefined
-  text: string
-  fallback?: string | undefined
-  /** What is wrong with an answer, if anything. */
-  mistake: (answer: string) => string | undefined
-}
-
-const USUAL_MODELS: Record<string, string> = { openai: DEFAULT_MODEL, deepseek: 'deepseek-flash' }
-
-/** Takes each answer from its flag, else from the terminal if there is a `prompter`, else from its default. */
+/** The questions of `init`. Without a `prompter`, each is answered by its flag or its default. */
 export function createInterview(flags: Flags, prompter?: Prompter) {
-  async function answer({ flag, given, text, fallback, mistake }: Question): Promise<string> {
-    if (given !== undefined || !prompter) {
-      const value = (given ?? fallback)?.trim()
-      if (!value) throw new UsageError(`Give ${flag}: ${text}.`)
-      if (mistake(value)) throw new UsageError(`${flag}: ${mistake(value)}`)
-      return value
-    }
-    for (let hint = ''; ; ) {
-      const value = (await prompter(`${hint}${text}${fallback ? ` [${fallback}]` : ''}: `)).trim() || fallback
-      if (value && !mistake(value)) return value
-      hint = `  ${value ? mistake(value) : 'this one has no default'}\n`
-    }
-  }
+  const ask = createAsk(prompter)
 
   const url = () =>
-    answer({
+    ask({
       flag: '--url',
       given: flags.url,
       text: "YouTrack's address",
@@ -52,7 +24,7 @@ export function createInterview(flags: Flags, prompter?: Prompter) {
     })
 
   const language = () =>
-    answer({
+    ask({
       flag: '--language',
       given: flags.language,
       text: "The team's main language",
@@ -69,28 +41,16 @@ export function createInterview(flags: Flags, prompter?: Prompter) {
       return unknown && `${unknown} is not among the projects that the bot can triage: ${keys}`
     }
     const question = { flag: '--projects', given: flags.projects, text: 'Projects to triage', fallback: keys, mistake }
-    return [...new Set(keysIn(await answer(question)))].flatMap((key) => find(key) ?? [])
+    return [...new Set(keysIn(await ask(question)))].flatMap((key) => find(key) ?? [])
   }
 
-  async function model() {
-    const ask = (flag: string, given: string | undefined, key: string, text: string, fallback?: string) =>
-      answer({ flag, given, text, fallback, mistake: (value) => mistakeIn({ model: { [key]: typed(key, value) } }) })
-    const providers = 'Model provider (openai, deepseek, ollama, openrouter or compatible)'
-    const provider = (await ask('--provider', flags.provider, 'provider', providers, 'openai')).toLowerCase()
-    const name = await ask('--model', flags.model, 'name', "The model's name", USUAL_MODELS[provider])
-    const baseUrl =
-      (flags.baseUrl !== undefined || provider === 'compatible') &&
-      (await ask('--base-url', flags.baseUrl, 'baseUrl', "The model API's address, ending in /v1"))
-    const window = 'The most tokens in a request (OLLAMA_CONTEXT_LENGTH less 6000 for the reply)'
-    const maxInputTokens =
-      (flags.maxInputTokens !== undefined || provider === 'ollama') &&
-      (await ask('--max-input-tokens', flags.maxInputTokens, 'maxInputTokens', window))
-    return { provider, name, ...(baseUrl && { baseUrl }), ...(maxInputTokens && { maxInputTokens: +maxInputTokens }) }
-  }
+  const repositories = (triaged: Project[], configFolder: string) =>
+    askRepositories(
+      ask,
+      flags.repository ?? [],
+      triaged.map(({ key }) => key),
+      configFolder,
+    )
 
-  return { url, projects, language, model }
+  return { url, projects, repositories, language, model: () => askModel(ask, flags) }
 }
-
-const typed = (key: string, value: string) => (key === 'maxInputTokens' ? Number(value) : value)
-
-export type ModelChoice = Awaited<ReturnType<ReturnType<typeof createInterview>['model']>>

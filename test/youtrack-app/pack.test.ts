@@ -6,6 +6,7 @@ import { execaNode } from 'execa'
 import { unzipSync, zipSync } from 'fflate'
 import { afterEach, beforeEach, expect, test } from 'vitest'
 import { packageFile } from '../../src/lib/files.ts'
+import { runInProcess } from '../setup/in-process.ts'
 
 const APP = packageFile('config/youtrack-app')
 
@@ -15,11 +16,11 @@ beforeEach(() => {
 })
 afterEach(() => rmSync(cwd, { recursive: true }))
 
-const pack = (...args) => execaNode(packageFile('dist/cli/main.js'), ['pack-app', ...args], { cwd, reject: false })
+const pack = (name) => runInProcess(['pack-app', '--out', join(cwd, name)])
 const appJson = (name) => JSON.parse(readFileSync(join(APP, name), 'utf8'))
 
 test('with no config, it puts every file of the app at the root of a zip and says what to do next', async () => {
-  const { exitCode, stdout } = await pack()
+  const { exitCode, stdout } = await execaNode(packageFile('dist/cli/main.js'), ['pack-app'], { cwd })
   expect(exitCode).toBe(0)
   expect(stdout).toMatch(/Wrote issue-triage\.zip[\s\S]*upload[\s\S]*WEBHOOK_TOKEN[\s\S]*Attach/)
   const files = unzipSync(readFileSync(join(cwd, 'issue-triage.zip')))
@@ -29,7 +30,7 @@ test('with no config, it puts every file of the app at the root of a zip and say
 
 test('--out names the file, and an earlier pack is replaced', async () => {
   writeFileSync(join(cwd, 'my app.zip'), zipSync({ 'notify-triage.js': Buffer.from('old') }))
-  expect((await pack('--out', 'my app.zip')).exitCode).toBe(0)
+  expect((await pack('my app.zip')).exitCode).toBe(0)
   expect(readdirSync(cwd)).toEqual(['my app.zip'])
   expect(unzipSync(readFileSync(join(cwd, 'my app.zip')))).toHaveProperty(['manifest.json'])
 })
@@ -39,13 +40,13 @@ test.each([
   ['issue-triage.zip', Buffer.from(zipSync({ 'README.md': Buffer.from('keep me') }))],
 ])('an unrelated %s is not overwritten', async (name, bytes) => {
   writeFileSync(join(cwd, name), bytes)
-  expect(await pack('--out', name)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(`${name} exists`) })
+  expect(await pack(name)).toMatchObject({ exitCode: 2, all: expect.stringContaining(`${name} exists`) })
   expect(readFileSync(join(cwd, name))).toEqual(bytes)
 })
 
 test('a missing folder is named in one line', async () => {
-  const stderr = expect.stringMatching(/^Cannot write missing\/app\.zip: .*$/)
-  expect(await pack('--out', 'missing/app.zip')).toMatchObject({ exitCode: 2, stderr })
+  const all = expect.stringMatching(/^Cannot write .*missing\/app\.zip: .*$/)
+  expect(await pack('missing/app.zip')).toMatchObject({ exitCode: 2, all })
 })
 
 test('the settings are a JSON Schema in which only a global administrator sets the URL and the secret', () => {

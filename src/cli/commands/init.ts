@@ -7,9 +7,10 @@ import { Fault, messageOf, UsageError } from '../../lib/errors.ts'
 import { packageFile } from '../../lib/files.ts'
 import { providerFor } from '../../model/providers.ts'
 import { configText, type Setup } from '../../setup/config-text.ts'
-import { createInterview, type Flags, type Prompter } from '../../setup/interview.ts'
+import { createInterview, type Flags } from '../../setup/interview.ts'
 import { nextSteps } from '../../setup/next-steps.ts'
 import { findPeople } from '../../setup/people.ts'
+import type { Prompter } from '../../setup/questions.ts'
 import { createSurvey } from '../../setup/survey.ts'
 import { createYouTrack } from '../../youtrack/client.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
@@ -22,7 +23,7 @@ export async function run(options: Flags & { config: string; yes?: boolean }): P
     throw new UsageError("YOUTRACK_TOKEN is not set. Set it, or YOUTRACK_TOKEN_FILE, to the bot's permanent token.")
   }
   const interview = createInterview(options, process.stdin.isTTY && !options.yes ? askOnTerminal : undefined)
-  const { setup, bot } = await readContext(interview, secrets, file)
+  const { setup, bot } = await gatherSetup(interview, secrets, file)
   writeNew(file, secrets.redact(configText(setup)))
 
   const { needsKey } = providerFor(parseConfig({ model: setup.model }).model)
@@ -32,7 +33,7 @@ export async function run(options: Flags & { config: string; yes?: boolean }): P
   return EXIT.done
 }
 
-async function readContext(interview: ReturnType<typeof createInterview>, secrets: Secrets, file: string) {
+async function gatherSetup(interview: ReturnType<typeof createInterview>, secrets: Secrets, file: string) {
   const url = await interview.url()
   const settings = parseConfig({ youtrack: { url } }).youtrack
   const youtrack = createYouTrack(settings, secrets)
@@ -49,6 +50,7 @@ async function readContext(interview: ReturnType<typeof createInterview>, secret
     schemaFile: relative(dirname(file), packageFile('config/issue-triage.schema.json')),
     url: youtrack.url,
     triaged,
+    repositories: await interview.repositories(triaged, dirname(file)),
     left: open.filter((project) => !triaged.includes(project)),
     language: await interview.language(),
     model: await interview.model(),
