@@ -1,3 +1,6 @@
+import { isArchived } from './archive.mjs'
+
+/** The orders that the page lists, with its status filter. */
 export function visibleOrders(orders, status) {
-  return status ? orders.filter((order) => order.status === status) : orders
+  return orders.filter((order) => !isArchived(order) && (!status || order.status === status))
 }
