@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { createRepository } from '../../src/git/repository.ts'
 import { openStore } from '../../src/store/store.ts'
 import { CLEAR } from '../support/points.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
@@ -20,7 +21,7 @@ test('a sound set-up passes beside the running service, and nothing is written',
   const { exitCode, all, failed, warnings, unchecked } = await doctor(world)
   expect([failed, warnings, exitCode]).toEqual([[], [], 0])
   expect(all).toMatch(/app\.db is usable.*leaves older ones out.*markers .* are hidden.*accepts an image/s)
-  expect(unchecked).toEqual(like('alerts arrive', 'may comment and tag', 'webhooks arrive'))
+  expect(unchecked).toEqual(like('alerts arrive', 'may comment and tag', 'webhooks arrive', 'No project has a `repo'))
   expect(world.tracker.requests.slice(before).filter(({ method }) => method !== 'GET')).toEqual([])
   expect([world.model.calls.length, world.alerts]).toEqual([2, []])
   second.edit({ assignee: world.tracker.bot })
@@ -107,6 +108,27 @@ test('a web page in place of the API, an unusable model and data from a newer ve
   await (await openStore(world.config.dataDir, undefined, () => {})).close(0)
   new Sqlite(join(world.config.dataDir, 'app.db')).exec("INSERT INTO kysely_migration VALUES ('999-new', '')").close()
   expect((await doctor(world)).failed).toEqual(like('newer version', 'context path', 'unusable twice'))
+})
+
+test("each project's repository is fetched, and a wrong branch is named", async () => {
+  const world = await soundWorld()
+  const url = join(world.folder, 'shop')
+  mkdirSync(url)
+  writeFileSync(join(url, 'README.md'), '# Shop')
+  await createRepository(url, process.env)
+  world.config.projects = { DEMO: { repository: [{ url }, { url, branch: 'trunk' }] } }
+  const { all, failed } = await doctor(world)
+  expect(all).toMatch(/ok +DEMO: The repository shop can be read, at commit/)
+  expect(failed).toEqual(like('DEMO: The repository shop cannot be read.*trunk'))
+})
+
+test('with an empty config or an unknown price it exits 2, and sends the model nothing', async () => {
+  const world = await soundWorld({ config: { model: { name: 'house-model' } } })
+  expect(await doctor(world)).toMatchObject({ exitCode: 2, failed: like('model.price') })
+  // The default address is OpenAI's, so there is no key here that could be sent to it.
+  Object.assign(world, { config: {}, env: {} })
+  expect(await doctor(world)).toMatchObject({ exitCode: 2, all: expect.stringMatching(/Model\n +FAILED .*config/) })
+  expect(world.model.calls).toEqual([])
 })
 
 test('a damaged database is reported and left alone', async () => {

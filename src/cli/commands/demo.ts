@@ -22,12 +22,18 @@ import { openWorker } from '../worker.ts'
 
 const newToken = () => randomBytes(16).toString('hex')
 
+/** With no config, the key at hand may be another provider's. With no price, the budget would not hold. */
+function callableModel(configFile: string): Config['model'] | undefined {
+  const { model } = loadConfig(configFile)
+  return model.hasConfigFile && model.price ? model : undefined
+}
+
 export async function run(options: { config: string; keep?: boolean }): Promise<ExitCode> {
   // The sandbox is on loopback, which a proxy cannot reach.
   process.env.no_proxy = `127.0.0.1,${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`
   const story = readStory()
   const key = process.env.OPENAI_API_KEY?.trim()
-  const realModel = key ? loadConfig(options.config).model : undefined
+  const realModel = key ? callableModel(options.config) : undefined
   const { folder, leaveSignals } = scratchFolder()
   const [tracker, scripted] = await Promise.all([
     startTracker(),
@@ -45,7 +51,7 @@ export async function run(options: { config: string; keep?: boolean }): Promise<
   const config = { ...sandbox, model: realModel ?? sandbox.model }
   const env = {
     YOUTRACK_TOKEN: tracker.token,
-    OPENAI_API_KEY: key || scripted.key,
+    OPENAI_API_KEY: realModel ? key : scripted.key,
     WEBHOOK_TOKEN: newToken(),
     ADMIN_TOKEN: newToken(),
   }
@@ -60,7 +66,7 @@ export async function run(options: { config: string; keep?: boolean }): Promise<
     aside(
       realModel
         ? `The model is ${realModel.name}.`
-        : 'The model is scripted too. Set OPENAI_API_KEY to use a real one.',
+        : 'The model is scripted too. With a config and OPENAI_API_KEY, the demo uses your real one.',
     )
     heading('1. Triage')
     const issue = fileIssue(tracker, story)

@@ -5,6 +5,7 @@ import type { Config } from '../../config/schema.ts'
 import { openSecrets, type Secrets } from '../../config/secrets.ts'
 import { createModel } from '../../model/client.ts'
 import { checkModel } from '../../setup/check-model.ts'
+import { checkRepositories } from '../../setup/check-repository.ts'
 import { checkSecrets } from '../../setup/check-secrets.ts'
 import { checkStorage } from '../../setup/check-storage.ts'
 import { checkYouTrack } from '../../setup/check-youtrack.ts'
@@ -43,6 +44,7 @@ export async function run(options: { config: string; dataDir?: string }): Promis
   console.log(
     `Passed: ${count('ok')}. Failed: ${count('fail')}. Warnings: ${count('warn')}. Unchecked: ${count('unchecked')}.`,
   )
+  if (!config.model.hasConfigFile || !config.model.price) return EXIT.usage
   return count('fail') > 0 ? EXIT.failed : EXIT.done
 }
 
@@ -52,6 +54,13 @@ function sections(config: Config, secrets: Secrets): Record<string, () => Promis
     Secrets: async () => [...vault, ...(await checkSecrets(config, secrets))],
     Storage: () => checkStorage(config.dataDir, secrets.get('DATABASE_URL')),
     YouTrack: () => checkYouTrack(config, createYouTrack(config.youtrack, secrets)),
+    Code: () => checkCode(config, secrets),
     Model: () => checkModel(config, createModel(config.model, secrets)),
   }
+}
+
+async function checkCode(config: Config, secrets: Secrets): Promise<Finding[]> {
+  const findings = await checkRepositories(config, secrets)
+  if (findings.length > 0) return findings
+  return [unchecked('No project has a `repository`, so the bot judges issues without seeing the code.')]
 }
