@@ -30,7 +30,6 @@ export interface KnownModel {
 const SOL = { price: { input: 2, cached: 0.1, output: 10 }, window: 1_050_000, images: true }
 
 export const DEFAULT_MODEL = 'gpt-6-luna'
-export const DEFAULT_PRICE = { input: 0.1, output: 0.5 }
 
 /** As the providers listed them in January 2027. */
 const KNOWN_MODELS = new Map<string, KnownModel>([
