@@ -21,7 +21,7 @@ export const run = (given: string, options: Options): Promise<ExitCode> =>
     const { config, model, redact } = wiring
     const repository = await openRepository(options.dir, process.env)
     const checks = options.agent ? wiring.runner().agent.checks : checksOfEveryAgent(config)
-    const planner = { model, redact, env: process.env, exclude: excludedIn(config), agent: { checks } }
+    const planner = { model, redact, exclude: excludedIn(config), agent: { checks } }
     const folder = await write(sourceOf(repository.root, given), repository, planner, wiring)
     if (!folder) return EXIT.waiting
 

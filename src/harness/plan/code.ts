@@ -1,11 +1,9 @@
-import type { Codebase } from '../../code/types.ts'
+import { type Codebase, openCheckout } from '../../code/index.ts'
 import type { Config } from '../../config/schema.ts'
-import { openRepository } from '../../git/repository.ts'
-import { outlineOf } from './outline.ts'
+import { PLANS } from './folder.ts'
 
 export interface CodeTools {
   redact: (text: string) => string
-  env?: NodeJS.ProcessEnv | undefined
   /** Globs of files that no model may see. */
   exclude?: string[] | undefined
 }
@@ -14,13 +12,6 @@ export interface CodeTools {
 export const excludedIn = ({ projects }: Config): string[] =>
   Object.values(projects).flatMap(({ repository }) => repository.flatMap(({ exclude }) => exclude))
 
-export async function openCode(
-  root: string,
-  { env = process.env }: CodeTools,
-): Promise<Pick<Codebase, 'overview' | 'look'>> {
-  const files = await (await openRepository(root, env)).files()
-  return {
-    overview: async () => ({ map: outlineOf(files), excerpts: [] }),
-    look: async (items) => ({ excerpts: [], notFound: items }),
-  }
-}
+/** The code at the last commit of `root`. Earlier plans are left out: they match a request well, and are not code. */
+export const openCode = (root: string, { redact, exclude = [] }: CodeTools): Promise<Codebase> =>
+  openCheckout(root, { redact, exclude: [...exclude, PLANS] })

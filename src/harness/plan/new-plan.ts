@@ -26,7 +26,7 @@ export interface Draft {
   checks?: string[] | undefined
   decisions: DecisionDraft[]
   steps: Step[]
-  /** Attachments that the planner could not read. */
+  /** What the planner could not read. */
   unread?: string[]
   /** True of a partial plan that may get more steps. */
   mayGrow?: boolean

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Excerpt } from '../../code/types.ts'
+import type { Excerpt } from '../../code/index.ts'
 import type { Part, Prompt } from '../../model/prompt.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
 import { listsIn } from './author-lists.ts'
@@ -14,6 +14,8 @@ export interface Request {
   description: string
   /** An issue as triage shows it, with its discussion, files and images. It stands in place of the description. */
   context: Part[]
+  /** The attachments and issues that are missing from `context`. */
+  unread?: string[] | undefined
   /** What triage has settled, assumed or is still asking. */
   decisions: DecisionDraft[]
   goal?: string | undefined

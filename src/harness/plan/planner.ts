@@ -1,3 +1,4 @@
+import type { Codebase } from '../../code/index.ts'
 import { oneLine } from '../../lib/text.ts'
 import type { Model } from '../../model/client.ts'
 import { ask } from './ask.ts'
@@ -23,15 +24,17 @@ export const checksOf = ({ agent, redact }: Planner): NamedChecks => redacted(ag
 
 /** Plans a request against the checkout at `root`. */
 export async function draftPlan(planner: Planner, root: string, request: Request): Promise<Draft> {
-  const reply = await askWithCode(planner, root, request)
-  return redacted(toDraft(request, reply, checksOf(planner)), planner.redact)
+  const codebase = await openCode(root, planner)
+  const reply = await askWithCode(planner, codebase, request)
+  const unread = [...(request.unread ?? []), ...codebase.unread.map(({ reason }) => `the code (${reason})`)]
+  return redacted({ ...toDraft(request, reply, checksOf(planner)), unread }, planner.redact)
 }
 
 /** Shows the files that triage named and the code that matches best, and then what the model asks to see. */
-async function askWithCode(planner: Planner, root: string, request: Request): Promise<PlanReply> {
+async function askWithCode(planner: Planner, codebase: Codebase, request: Request): Promise<PlanReply> {
   const { model } = planner
   const checks = checksOf(planner)
-  const codebase = await openCode(root, planner)
+  const fits = (code: ShownCode) => model.fits(planPrompt(request, code, checks), REPAIR_TOKENS)
   const overview = await codebase.overview({ title: request.title, text: request.description })
   let { excerpts } = overview
   const notFound: string[] = []
@@ -43,10 +46,8 @@ async function askWithCode(planner: Planner, root: string, request: Request): Pr
       excerpts = [...found.excerpts, ...excerpts]
       notFound.push(...found.notFound)
     }
-    const code = await cutToFit(
-      { map: overview.map, excerpts, notFound, isCut: false, mayLook: looks < MOST_LOOKS },
-      (shown) => model.fits(planPrompt(request, shown, checks), REPAIR_TOKENS),
-    )
+    const mayLook = looks < MOST_LOOKS && codebase.commits.length > 0
+    const code = await cutToFit({ map: overview.map, excerpts, notFound, isCut: false, mayLook }, fits)
     const reply = await ask(model, planPrompt(request, code, checks))
     wanted = reply.look?.filter(hasText) ?? []
     if (!code.mayLook || !wanted.length) return reply

@@ -73,3 +73,25 @@ export function inFormOf(old: string, content: string): string {
   )
   return (LEADING_BOM.exec(old)?.[0] ?? '') + lines.join('')
 }
+
+/**
+ * Puts the original of each masked line back into `content`. It gives nothing unless all of those lines came back
+ * unchanged and in order, since a secret would otherwise be lost or land in the wrong place.
+ */
+export function unmask(content: string, file: { original: string; masked: string }): string | undefined {
+  if (file.original === file.masked) return content
+  const originals = file.original.split('\n')
+  const masked = file.masked.split('\n')
+  if (originals.length !== masked.length) return undefined
+  const hidden = masked.flatMap((line, at) => (line === originals[at] ? [] : { line, original: originals[at] as string }))
+  const maskedLines = new Set(hidden.map(({ line }) => line))
+  const lines = content.split(/\r?\n/)
+  const returned = lines.flatMap((line, at) => (maskedLines.has(line) ? { line, at } : []))
+  if (returned.length !== hidden.length) return undefined
+  for (const [index, { line, at }] of returned.entries()) {
+    const secret = hidden[index]
+    if (secret?.line !== line) return undefined
+    lines[at] = secret.original
+  }
+  return lines.join('\n')
+}

@@ -65,9 +65,8 @@ async function planFiles(
   const shown = await withRetries(() =>
     describeIssue(conversation, tools, (context) => planPrompt({ ...request, context }, NO_CODE, checksOf(tools))),
   )
-  const draft = await draftPlan(tools, root, { ...request, context: shown.parts })
-  const unread = shown.unread.map(tools.redact)
-  return renderPlanOf(tools.redact(bodyOf(issue)), { ...draft, unread }, ready && goalFingerprint(ready))
+  const draft = await draftPlan(tools, root, { ...request, context: shown.parts, unread: shown.unread })
+  return renderPlanOf(tools.redact(bodyOf(issue)), draft, ready && goalFingerprint(ready))
 }
 
 /** Brings a plan up to date with the current verdict. */
