@@ -35,9 +35,9 @@ export function readCheckNames(page: Page, rules: Span): string[] {
   return [...new Set(lines.flatMap(namesIn))]
 }
 
-/** Names stand between commas, with or without backticks. Words beside a name in backticks are a note. */
+/** Names stand between commas, with or without backticks. Words in brackets, or beside a name in backticks, are a note. */
 function namesIn(line: string): string[] {
-  const parts = line.replace(LEADING_BULLET, '').split(/[,;]/)
+  const parts = line.replace(LEADING_BULLET, '').replace(/\s\([^()`]*\)/g, '').split(/[,;]/)
   return parts.flatMap((part) => {
     const quoted = codeSpans(part)
     if (quoted.length) return quoted

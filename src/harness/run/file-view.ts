@@ -94,7 +94,8 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
       asked.add(item)
       const text = readable(item)
       if (text !== undefined) {
-        if (!(await addFile(item, text))) notes.set(item, 'does not fit the token limit, so it cannot be shown or changed.')
+        if (!(await addFile(item, text)))
+          notes.set(item, 'does not fit the token limit, so it cannot be shown or changed.')
       } else if (notIgnored.has(item)) notes.set(item, 'cannot be shown or changed.')
       else searches.push(item)
     }

@@ -85,7 +85,10 @@ async function askForFiles(tools: Tools, { prompt, plan }: Assignment, signal: A
     const refused = reply.files.filter((_, at) => !mayWrite(paths[at])).map(({ path }) => plain(path))
     if (refused.length) return { output, refused }
 
-    const writes = withSecrets(view, reply.files.map(({ content }, at) => ({ path: paths[at] as string, content })))
+    const writes = withSecrets(
+      view,
+      reply.files.map(({ content }, at) => ({ path: paths[at] as string, content })),
+    )
     if (!writes) continue
     for (const { path, content } of writes) writeFile(root, path, content)
     return { output }

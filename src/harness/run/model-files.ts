@@ -83,7 +83,9 @@ export function unmask(content: string, file: { original: string; masked: string
   const originals = file.original.split('\n')
   const masked = file.masked.split('\n')
   if (originals.length !== masked.length) return undefined
-  const hidden = masked.flatMap((line, at) => (line === originals[at] ? [] : { line, original: originals[at] as string }))
+  const hidden = masked.flatMap((line, at) =>
+    line === originals[at] ? [] : { line, original: originals[at] as string },
+  )
   const maskedLines = new Set(hidden.map(({ line }) => line))
   const lines = content.split(/\r?\n/)
   const returned = lines.flatMap((line, at) => (maskedLines.has(line) ? { line, at } : []))

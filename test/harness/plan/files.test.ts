@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { readLog } from '../../../src/harness/plan/execution-log.ts'
 import { planFolder } from '../../../src/harness/plan/folder.ts'
 import { readPage } from '../../../src/harness/plan/markdown.ts'
+import { commandsOf } from '../../../src/harness/plan/named-checks.ts'
 import { renderPlan } from '../../../src/harness/plan/new-plan.ts'
 import { readPartialPlan } from '../../../src/harness/plan/partial.ts'
 import { parsePlanFile, withDecision, withLogEntry } from '../../../src/harness/plan/plan-file.ts'
@@ -54,6 +55,7 @@ test('the files of version 1 open', () => {
     tasks: [{ done: true }, { title: 'Write the serializer', done: true }, { title: 'Add the button', done: false }],
     scope: ['src/**', 'test/**'],
     outOfScope: [],
+    checks: [],
     decisions: [
       { question: 'Which separator?', options: 'Comma: usual / Pipe (|): rare in data', decision: undefined },
     ],
@@ -162,6 +164,29 @@ describe('a plan as a person saves it', () => {
   })
 })
 
+describe('named checks', () => {
+  test.each([
+    ['- Extra checks: `e2e`, `lint`', ['e2e', 'lint']],
+    ['* **EXTRA CHECKS:** e2e; lint.', ['e2e', 'lint']],
+    ['- Extra checks: `e2e` (slow, but worth it) and `lint`', ['e2e', 'lint']],
+    ['- Extra checks: `e2e`, lint', ['e2e', 'lint']],
+    ['- Extra checks:\n  - e2e\n\n  - `lint`', ['e2e', 'lint']],
+    ['- Extra checks: None', []],
+    ['- Extra checks:', []],
+    ['- Checks: run them by hand', []],
+  ])('%j', (line, names) => {
+    expect(open((text) => text.replace(/^- Verification/m, `${line}\n$&`)).folder.read().checks).toEqual(names)
+  })
+
+  test('stand for commands of the config, and an unknown one is refused', () => {
+    const known = { e2e: 'npm run e2e', lint: 'npm run lint' }
+    expect(commandsOf({ checks: ['E2E'] }, known)).toEqual(['npm run e2e'])
+    for (const name of ['rm -rf src', 'constructor']) {
+      expect(() => commandsOf({ checks: [name] }, known)).toThrow(`"${name}", but the agent has e2e, lint`)
+    }
+  })
+})
+
 describe('any text', () => {
   const pieces = [
     '|',
@@ -187,6 +212,7 @@ describe('any text', () => {
     '\n### T-09. x\n',
     '\n- [ ] T-05. x\n',
     '\n- Scope: `**`\n',
+    '\n- Extra checks: x\n',
     '\n| D-09 | a | b | Open | |\n',
   ]
   const text = fc.array(fc.constantFrom(...pieces, ...lines), { maxLength: 8 }).map((parts) => `a${parts.join('')}`)
@@ -206,14 +232,15 @@ describe('any text', () => {
     fc.assert(property, { seed: 5, numRuns: 200 })
   })
 
-  test("cannot change a new plan's tasks, scope or decisions", () => {
+  test("cannot change a new plan's tasks, scope, checks or decisions", () => {
     const property = fc.property(text, text, (a, b) => {
-      const texts = { title: a, goal: b, acceptance: [a], request: b, notToDo: [a] }
+      const texts = { title: a, goal: b, acceptance: [a, `Extra checks: ${b}`], request: b, notToDo: [a], files: [b], checks: ['e2e'] }
       const decisions = [{ question: a, options: b, decision: a }]
       const files = renderPlan({ ...DRAFT, ...texts, decisions, steps: [{ title: a, detail: b }, DRAFT.steps[1]] })
       const plan = parsePlanFile('', files['PLAN.md'])
       expect(parseTaskFile('', files['TASK.md']).tasks.map(({ number }) => number)).toEqual([0, 1, 2])
       expect([plan.scope, plan.outOfScope, [...plan.steps.keys()]]).toEqual([DRAFT.scope, DRAFT.outOfScope, [1, 2]])
+      expect(plan.checks).toEqual(['e2e'])
       expect(plan.decisions).toMatchObject([{ question: oneLine(a), options: oneLine(b), decision: oneLine(a) }])
     })
     fc.assert(property, { seed: 5, numRuns: 300 })

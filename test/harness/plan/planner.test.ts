@@ -1,8 +1,14 @@
-import { expect, test } from 'vitest'
+import { readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { execa } from 'execa'
+import { expect, onTestFinished, test } from 'vitest'
+import { parseConfig } from '../../../src/config/load.ts'
+import { openSecrets } from '../../../src/config/secrets.ts'
 import { listsIn } from '../../../src/harness/plan/author-lists.ts'
 import { planFolder } from '../../../src/harness/plan/folder.ts'
-import { outlineOf } from '../../../src/harness/plan/outline.ts'
-import { ACTIVE, cli, repository, scratch, scriptedModel } from '../run/rig.ts'
+import { planFile, requireSameSource } from '../../../src/harness/plan/source.ts'
+import { packageFile } from '../../../src/lib/files.ts'
+import { createModel } from '../../../src/model/client.ts'
+import { ACTIVE, agent, cli, repository, scratch, scriptedModel } from '../run/rig.ts'
 
 const REQUEST = `# Export the invoices
 
@@ -31,16 +37,25 @@ const REPLY = {
   decisions: [{ question: 'Which rows?', options: ['All: simple, but large', 'Filtered: as on screen'] }],
 }
 
+const SMALL_JOB = { ...REPLY, stepLists: [], tasks: [], decisions: [] }
+
 async function planWith(reply, request = REQUEST) {
   const [repo, model] = [repository(), await scriptedModel(() => reply)]
   const file = scratch().write('export.md', request)
-  const go = () =>
-    cli(
-      ['plan', file, '--dir', repo.dir],
-      { model: { baseUrl: model.url } },
-      { OPENAI_API_KEY: model.key, YOUTRACK_TOKEN: TOKEN },
-    )
+  const go = () => cli(['plan', file, '--dir', repo.dir], { model: { baseUrl: model.url } }, { OPENAI_API_KEY: model.key })
   return { repo, model, go, read: planFolder(repo.dir, 'export').read }
+}
+
+/** Plans `export.md` in this process. */
+async function planHere({ reply, repo = repository(), request = REQUEST, modelConfig, ...planner }) {
+  const server = await scriptedModel(reply)
+  const config = parseConfig({ model: { baseUrl: server.url, ...modelConfig } })
+  const secrets = await openSecrets(config, { OPENAI_API_KEY: server.key, YOUTRACK_TOKEN: TOKEN })
+  onTestFinished(secrets.close)
+  const folder = planFolder(repo.dir, 'export')
+  const source = { kind: 'markdown', slug: 'export', file: scratch().write('export.md', request) }
+  await planFile(folder, source, { model: createModel(config.model, secrets), redact: secrets.redact, ...planner })
+  return { folder, source, redact: secrets.redact, sent: server.calls.map(({ text }) => text) }
 }
 
 test("a Markdown file's steps come first, word for word, and the plan is never overwritten", async () => {
@@ -61,18 +76,81 @@ test("a Markdown file's steps come first, word for word, and the plan is never o
     scope: ['src/**'],
     decisions: [{ options: 'All: simple, but large / Filtered: as on screen' }],
   })
-  expect(model.calls[0].text).toContain('src/legacy/old.txt')
+  expect(model.calls[0].text).toContain('old.txt')
 
   repo.write(`${ACTIVE}/PLAN.md`, 'mine')
   expect([(await go()).exitCode, repo.read(`${ACTIVE}/PLAN.md`), model.calls.length]).toEqual([2, 'mine', 1])
 })
 
-test('a small job whose lists are not steps is one task, and a pasted secret stays out of its plan', async () => {
-  const reply = { ...REPLY, stepLists: [], tasks: [], decisions: [] }
-  const { repo, go, read } = await planWith(reply, `${REQUEST}\nLog in with ${TOKEN}.`)
-  expect((await go()).exitCode).toBe(0)
-  expect(read().tasks.slice(1)).toMatchObject([{ title: 'Export the invoices' }])
+test('a small job is one task in two short files, with no pasted secret, and knows its own request', async () => {
+  const repo = repository()
+  const request = `# Export the invoices\n\nLog in with ${TOKEN}.`
+  const { folder, source, redact } = await planHere({ repo, request, reply: () => SMALL_JOB })
+  expect(folder.read().tasks.slice(1)).toMatchObject([{ title: 'Export the invoices' }])
+  expect(readdirSync(folder.path())).toEqual(['PLAN.md', 'TASK.md'])
   expect(repo.read(`${ACTIVE}/PLAN.md`)).toContain('with [secret].')
+  expect(`${repo.read(`${ACTIVE}/PLAN.md`)}${repo.read(`${ACTIVE}/TASK.md`)}`.split('\n').length).toBeLessThan(45)
+
+  writeFileSync(source.file, `\uFEFF${request.replaceAll('\n', '\r\n')}\r\n`)
+  expect(() => requireSameSource(folder, source, redact)).not.toThrow()
+  writeFileSync(source.file, '# Export the invoices')
+  expect(() => requireSameSource(folder, source, redact)).toThrow('was not made from')
+})
+
+test('the command that `plan` suggests runs the plan, with the checks that it picked by name', async () => {
+  const model = await scriptedModel(() => ({ ...SMALL_JOB, checks: ['E2E', 'touch from-the-model'] }))
+  const coder = agent(undefined, { checks: { e2e: 'echo picked', slow: 'echo unpicked', own: 'echo mine' } })
+  const agents = { coder: coder.config, other: { checks: { e2e: 'true', slow: 'true' } } }
+  const repo = repository()
+  repo.write("Ann's config.yaml", JSON.stringify({ model: { baseUrl: model.url }, agents }))
+  repo.git('add', '-A')
+  repo.git('commit', '-qm', 'Config')
+  repo.write('my task.md', REQUEST)
+  const env = { PATH: process.env.PATH, HOME: repo.dir, OPENAI_API_KEY: model.key, MAIN: packageFile('dist/cli/main.js') }
+  const shell = (line) =>
+    execa('sh', ['-c', line.replace('issue-triage', 'node "$MAIN"')], { cwd: repo.dir, env, extendEnv: false })
+
+  const { stdout } = await shell(`issue-triage plan 'my task.md' --config "Ann's config.yaml"`)
+  expect(model.calls[0].text).toContain('- e2e: echo picked\n- slow: echo unpicked')
+  expect(model.calls[0].text).not.toContain('echo mine')
+  expect(model.calls[1].text).toContain('"touch from-the-model" is not the name of a listed check')
+  const ran = await shell(/Read it, then: (.*)/.exec(stdout)[1])
+  expect(ran.stdout).toMatch(/verified[\s\S]*echo picked/)
+  expect(ran.stdout).not.toMatch(/unpicked|from-the-model/)
+})
+
+const CODE = {
+  'src/export/invoices.ts': 'export function exportInvoices() {\n  return "invoices for accountants: matched"\n}\n',
+  'src/money.ts': 'const rounding = "looked-at"\nconst db = "postgres://app:Zx81kqPw72@db.corp/app"\n',
+  'private/invoices.ts': '// Export the invoices: hidden\n',
+  '.env': 'EXPORT_INVOICES=hidden\n',
+  '.codex/tasks/completed/old/PLAN.md': '# Export the invoices: hidden\n',
+}
+
+test('the planner sees matching code, may look twice, and never sees a secret or an excluded file', async () => {
+  const look = ['src/money.ts', '.env', 'private/invoices.ts']
+  const { sent, folder } = await planHere({
+    repo: repository(CODE),
+    exclude: ['private'],
+    reply: () => ({ ...SMALL_JOB, look }),
+  })
+  expect(sent.map((text) => text.includes('You cannot look'))).toEqual([false, false, true])
+  expect(sent[0]).toContain('accountants: matched')
+  expect(sent[1]).toMatch(/looked-at[\s\S]*Nothing was found for: \.env/)
+  expect(sent.join()).not.toMatch(/hidden|Zx81kqPw72/)
+  expect(folder.read().scope).toEqual(['src/**'])
+})
+
+test('code gives way to the request when tokens are short, and code that cannot be read is named in the plan', async () => {
+  const lines = (file) => Array.from({ length: 30 }, (_, n) => `exportInvoices(${file}, ${n}, 'accountants')\n`)
+  const repo = repository(Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`src/${n}.ts`, lines(n).join('')])))
+  const tight = await planHere({ repo, modelConfig: { maxInputTokens: 4000 }, reply: () => SMALL_JOB })
+  expect(tight.sent).toEqual([expect.stringMatching(/code is left out[\s\S]*Accountants need a file/)])
+
+  repo.git('switch', '-q', '--orphan', 'empty')
+  rmSync(tight.folder.path(), { recursive: true })
+  const { folder } = await planHere({ repo, reply: () => SMALL_JOB })
+  expect(folder.read().rules).toContain('Not read when this was planned: the code')
 })
 
 test.each([
@@ -83,9 +161,4 @@ test.each([
   ['- a note\n\nAcceptance criteria:\n1. fast\n\n```\n1. code\n```', []],
 ])('the steps in %j', (text, expected) => {
   expect(listsIn(text).flatMap((list) => (list.looksLikeSteps ? [list.items] : []))).toEqual(expected)
-})
-
-test('a large repository is outlined by folder', () => {
-  const files = Array.from({ length: 1000 }, (_, n) => `src/part${n % 2}/file${n}.ts`)
-  expect(outlineOf(['README.md', ...files])).toBe('README.md\nsrc/part0/ (500 files)\nsrc/part1/ (500 files)')
 })

@@ -1,5 +1,7 @@
 import { symlinkSync } from 'node:fs'
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { inFormOf } from '../../../src/harness/run/model-files.ts'
 import { ACTIVE, carryOut, DRAFT, planned, scratch, scriptedModel } from './rig.ts'
 
 const ONE_TASK = { steps: DRAFT.steps.slice(0, 1) }
@@ -13,30 +15,63 @@ const writes = (files, more = {}) => ({
 const inTurn = (...replies) => scriptedModel(() => (replies.length > 1 ? replies.shift() : replies[0]))
 const manyFiles = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`src/f${n}.txt`, `content ${n}.`]))
 
-test('a small scope is shown at once, and files are written and deleted', async () => {
-  const repo = planned(ONE_TASK, { 'src/a.txt': 'alpha', 'src/b.txt': 'beta' })
-  const model = await inTurn(writes({ './src/a.txt': 'new', 'src/b.txt': null, 'src/deep/c.txt': 'gamma' }))
+test("matching files and earlier tasks' files are shown at once, and each keeps its line ends and mark", async () => {
+  const repo = planned({}, { 'src/a.txt': '\uFEFFserializer\r\nalpha\r\n', 'src/b.txt': 'quote every cell' })
+  const model = await inTurn(
+    writes({ './src/a.txt': 'serializer\nnew\nlines\n', 'src/b.txt': null, 'src/deep/c.txt': 'gamma\n' }),
+    writes({ 'src/deep/c.txt': '\uFEFFdelta\r\n' }),
+  )
   expect((await carryOut(repo, {}, { model })).end).toBe('done')
-  expect([repo.read('src/a.txt'), repo.has('src/b.txt'), repo.read('src/deep/c.txt')]).toEqual(['new', false, 'gamma'])
-  expect(model.calls.map(({ text }) => text)).toEqual([expect.stringMatching(/Quote every cell[\s\S]*alpha/)])
-  expect(model.calls[0].text).not.toMatch(/TASK\.md|completed\/|working directory/)
+  expect([repo.read('src/a.txt'), repo.has('src/b.txt'), repo.read('src/deep/c.txt')]).toEqual([
+    '\uFEFFserializer\r\nnew\r\nlines\r\n',
+    false,
+    'delta\n',
+  ])
+  const [first, second, ...more] = model.calls.map(({ text }) => text)
+  expect(first).toMatch(/Quote every cell[\s\S]*<file path="src\/a.txt">\nserializer\nalpha\n/)
+  expect(first).not.toMatch(/TASK\.md|completed\/|working directory/)
+  expect(second).toContain('gamma')
+  expect(second).not.toContain('alpha')
+  expect(more).toEqual([])
 })
 
-test('it sees what it asks for, but no ignored file, link or file past the token limit', async () => {
+test('a file that comes back with a line added differs by that line alone, whatever its line ends', () => {
+  const line = fc.tuple(fc.constantFrom('a', 'b', ' '), fc.constantFrom('\n', '\r\n', '\r'))
+  const property = fc.property(fc.constantFrom('', '\uFEFF'), fc.array(line), fc.nat(), (mark, lines, place) => {
+    const old = mark + lines.flat().join('')
+    const returned = lines.map(([text]) => `${text}\n`).toSpliced(place % (lines.length + 1), 0, 'new\n')
+    expect(inFormOf(old, returned.join('')).replace(/new(\r\n|\r|\n)/, '')).toBe(old)
+  })
+  fc.assert(property, { seed: 5, numRuns: 200 })
+})
+
+test('it sees what it asks for, but no secret, ignored file, link or file past the token limit', async () => {
   const huge = Array.from({ length: 9000 }, (_, n) => `w${n}`).join(' ')
-  const repo = planned(ONE_TASK, { ...manyFiles, '.gitignore': '.env\n', '.env': 'hidden', 'src/huge.txt': huge })
-  symlinkSync('../.env', repo.path('src/link'))
+  const secretFiles = { '.gitignore': 'local.txt\n', 'local.txt': 'hidden', 'src/.env': 'serializer hidden' }
+  const repo = planned(ONE_TASK, { ...manyFiles, ...secretFiles, 'src/huge.txt': huge, 'src/z.txt': 'zebra stripes' })
+  symlinkSync('../local.txt', repo.path('src/link'))
   repo.git('add', 'src/link')
   repo.git('commit', '-qm', 'Link')
-  const model = await inTurn(
-    writes({}, { read: ['src/f7.txt', '.env', 'src/link', 'src/huge.txt', 'src/legacy/'] }),
-    writes({}),
-  )
+  const read = ['src/f7.txt', 'src/.env', 'local.txt', 'src/link', 'src/huge.txt', 'src/legacy/', 'zebra']
+  const model = await inTurn(writes({}, { read }), writes({ 'src/new.txt': 'new' }))
   expect((await carryOut(repo, {}, { model, modelConfig: { maxInputTokens: 4000 } })).end).toBe('done')
-  expect(model.calls[1].text).toMatch(
-    /content 7\.[\s\S]*src\/huge.txt: does not fit[\s\S]*a folder, which holds:\nold.txt/,
+  for (const part of ['content 7.', 'src/huge.txt: does not fit', '<excerpt path="src/legacy/old.txt"', 'stripes']) {
+    expect(model.calls[1].text).toContain(part)
+  }
+  expect(model.calls.map(({ text }) => text).join()).not.toMatch(/hidden|content 8\.|w100/)
+})
+
+test('a masked secret is put back, and a file that would lose one is not written', async () => {
+  const url = (password) => `url = "postgres://app:${password}@db.corp/app"\n`
+  const repo = planned(ONE_TASK, { 'src/db.ini': `# serializer\n${url('Zx81kqPw72')}` })
+  const model = await inTurn(
+    writes({ 'src/db.ini': url('[secret]').replace('corp', 'test') }),
+    writes({ 'src/db.ini': `pool = 2\n${url('[secret]')}` }),
   )
-  expect(model.calls[1].text).not.toMatch(/hidden|content 8\.|w100/)
+  await carryOut(repo, {}, { model })
+  expect(model.calls.map(({ text }) => text).join()).not.toContain('Zx81kqPw72')
+  expect(model.calls[1].text).toContain('src/db.ini: was not written')
+  expect(repo.read('src/db.ini')).toBe(`pool = 2\n${url('Zx81kqPw72')}`)
 })
 
 test('a file is not replaced unseen', async () => {

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { fewestProposed } from '../../../src/harness/plan/partial.ts'
 import { partialPlansIn } from '../../../src/harness/run/batch.ts'
-import { deviation } from '../../../src/harness/run/batch-results.ts'
+import { renderReport } from '../../../src/harness/run/batch-report.ts'
+import { deviation, readEarlierResults } from '../../../src/harness/run/batch-results.ts'
 import { runChecks } from '../../../src/harness/run/checks.ts'
 import { packageFile, readText } from '../../../src/lib/files.ts'
 import { cli, scratch, scriptedModel } from './rig.ts'
@@ -23,6 +25,16 @@ const SOLUTIONS = {
     'exports.indexOfMax = (list) => list.reduce((best, x, at) => (best < 0 || x > list[best] ? at : best), -1)',
 }
 
+/** In the layout that has no conclusions. */
+const EARLIER = `# Results of the partial plans
+
+| Task | Result | Steps generated | In the reference | Deviation | Time | Folder |
+| --- | --- | --- | --- | --- | --- | --- |
+| fibonacci | failed: T-03: a \\| b | 3 | 2 | 50% | 4.0 s | fibonacci.1 |
+| index-of-max | verified | 0 | 2 | 100% | 2.0 s | index-of-max.1 |
+| gone | verified | 9 | none | none | 90.0 s | gone.1 |
+`
+
 test('the bundled plans are solved through the llm executor, and the report says that a stand-in did it', async () => {
   const model = await scriptedModel(({ body, text }) => {
     if (body.response_format.json_schema.name === 'next_step') {
@@ -31,15 +43,61 @@ test('the bundled plans are solved through the llm executor, and the report says
     const [path, content] = Object.entries(SOLUTIONS).find(([name]) => text.includes(name))
     return { read: [], files: [{ path, content }], result: 'Written.' }
   })
-  const out = scratch()
+  const out = scratch({ 'results.md': EARLIER })
   const config = { model: { baseUrl: model.url }, agents: { coder: { verify: ['npm test'] } } }
-  const { exitCode, all } = await cli(['run-all', '--out', out.dir, '--stand-in'], config, {
+  const { exitCode, all } = await cli(['run-all', '--out', out.dir, '--stand-in', '--compare', out.dir], config, {
     OPENAI_API_KEY: model.key,
   })
   expect(exitCode, all).toBe(0)
   const report = out.read('results.md')
   expect(report).toMatch(/from a stand-in[\s\S]*100% \(3 of 3 verified\)[\s\S]*Average steps generated \| 1\.0/)
   expect(report).toMatch(/\| fibonacci \| verified \| 1 \| 2 \| 71% \| \d+\.\d s \|/)
+  expect(report).toContain('| Completion rate | 50% (1 of 2 verified) | 100% (2 of 2 verified) |')
+  expect(report).toContain('| Average steps generated | 1.5 | 1.0 |')
+  expect(report).toContain('only one run has them: gone, book-catalogue.')
+  const conclusions = report.split('## Conclusions')[1]
+  expect(conclusions).toMatch(/at least two steps, and did not in book-catalogue \(1 step.*fibonacci.*index-of-max/)
+  expect(conclusions).toContain('Verified now, and not in the earlier run: fibonacci.')
+  const proposals = model.calls.filter(({ text }) => text.includes('total_steps is'))
+  expect(proposals.map(({ text }) => text.includes('Propose at least two steps'))).toEqual(Array(6).fill(true))
+})
+
+test.each([
+  [2, 4, 2],
+  [1, 9, 2],
+  [1, 3, 0],
+  [3, 4, 0],
+])('with %i steps given of %i, the model is told to propose at least %i', (given, total_steps, fewest) => {
+  expect(fewestProposed({ initial_steps: Array(given), total_steps })).toBe(fewest)
+})
+
+test('the conclusions follow the figures, and a report reads back as it was written or saved', () => {
+  const partial = { initial_steps: [{}], total_steps: 4, reference_plan: ['a', 'b'] }
+  const trial = (slug, outcome, more) => ({ slug, outcome, partial, generated: ['a', 'b'], repairs: 0, ms: 1000, dir: slug, ...more })
+  const trials = [
+    trial('good|*one*', { end: 'done', checks: [{}] }),
+    trial('bare', { end: 'done', checks: [] }, { generated: ['a', 'b', '| x | y |'] }),
+    trial('broken', { end: 'blocked', blocker: 'No.' }, { generated: [], repairs: 2, ms: 8000 }),
+  ]
+  const report = renderReport(trials, { model: 'm', executor: 'e', standIn: false })
+  expect(report.split('## Conclusions\n\n')[1].trim().split('\n')).toEqual([
+    "- The plans' own checks passed for 1 of 3 tasks.",
+    '- These failed, for the reasons in the table: broken.',
+    '- These have no checks, so nothing shows that their work is right: bare.',
+    '- Work was sent back for repair in broken (2).',
+    '- The model was told to propose at least two steps, and did not in broken (0 steps, then the run stopped).',
+    '- The model took as many steps as the reference in good\\|\\*one\\*. The model took more steps than the reference in bare.',
+    '- The wording was furthest from the reference in broken (100%). It was not verified, so read its steps.',
+    '- The slowest task was broken: 8.0 s, or 80% of the time.',
+  ])
+  const readBack = (text) => readEarlierResults(scratch({ 'results.md': text }).dir).results
+  expect(readBack(`\uFEFF${report.replaceAll('\n', '\r\n')}`)).toEqual([
+    { task: 'good|*one*', isVerified: true, generated: 2, deviation: 0, ms: 1000 },
+    { task: 'bare', isVerified: false, generated: 3, deviation: 0.33, ms: 1000 },
+    { task: 'broken', isVerified: false, generated: 0, deviation: 1, ms: 8000 },
+  ])
+  expect(() => readBack('# Notes')).toThrow('results.md has no table of tasks')
+  expect(() => readBack(EARLIER.replace('2.0 s', 'soon'))).toThrow('results.md:6: "soon" is not a figure for time')
 })
 
 test.each([
