@@ -1,4 +1,4 @@
-import { bare, HEADING, itemAt, type Page, proseOf, type Span } from './markdown.ts'
+import { HEADING, itemAt, normalLabel, type Page, proseOf, type Span } from './markdown.ts'
 
 /** A list in an author's text. It may hold the steps of the work, or something else, such as how to reproduce a bug. */
 export interface AuthorList extends Span {
@@ -21,15 +21,20 @@ export function listsIn(text: string): AuthorList[] {
     const [marker, , bullet] = ITEM.exec(page.prose[line] ?? '') ?? []
     if (!marker) continue
     const { end } = wrappedItemAt(page, line)
-    const body = lines.slice(line + 1, end).map((next) => next.slice(Math.min(marker.length, next.search(/\S|$/))))
+    const body = lines.slice(line + 1, end).map((next) => unindent(next, marker.length))
     const item = [lines[line]?.slice(marker.length), ...body].join('\n').trimEnd()
     const last = lists.at(-1)
-    if (last && !lines.slice(last.end, line).join('').trim()) Object.assign(last, { end }).items.push(item)
-    else lists.push({ start: line, end, items: [item], ...labelOf(lines.slice(last?.end ?? 0, line), !bullet) })
+    const linesAbove = lines.slice(last?.end ?? 0, line)
+    if (last && linesAbove.every((above) => !above.trim())) {
+      last.items.push(item)
+      last.end = end
+    } else lists.push({ start: line, end, items: [item], ...labelOf(linesAbove, !bullet) })
     line = end - 1
   }
   return lists
 }
+
+const unindent = (line: string, most: number) => line.slice(Math.min(most, line.search(/\S|$/)))
 
 /** An item goes on in a line or a code block that its author put right below it, without an indent. */
 function wrappedItemAt(page: Page, start: number): Span {
@@ -46,7 +51,8 @@ function wrappedItemAt(page: Page, start: number): Span {
 
 function labelOf(above: string[], isNumbered: boolean) {
   const label = above.findLast((line) => line.trim())?.trim() ?? ''
-  return { label, looksLikeSteps: STEPS.test(bare(label)) || (isNumbered && !NOT_STEPS.test(bare(label))) }
+  const words = normalLabel(label)
+  return { label, looksLikeSteps: STEPS.test(words) || (isNumbered && !NOT_STEPS.test(words)) }
 }
 
 /** The text, with `note` in place of each list. */

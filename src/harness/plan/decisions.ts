@@ -1,5 +1,5 @@
 import { oneLine } from '../../lib/text.ts'
-import { BULLET, bare, lineNumbers, type Page, type Span, splice, unreadable } from './markdown.ts'
+import { BULLET, lineNumbers, normalLabel, type Page, type Span, splice, unreadable } from './markdown.ts'
 import { addRow, cellsOf, columnOf, type Row, rowsIn, type Table, tableIn } from './table.ts'
 import { escapeInline, numbered, unescapeInline } from './text.ts'
 
@@ -20,9 +20,9 @@ export interface Decision extends DecisionDraft {
 }
 
 export const DECISION_COLUMNS = ['ID', 'Decision Needed', 'Options / Notes', 'Status', 'Decision']
-const STANDARD = { columns: DECISION_COLUMNS.map(bare) }
+const STANDARD = { columns: DECISION_COLUMNS.map(normalLabel) }
 const ID = /^[\s*_`]*D[-‑–]?(\d+)[\s*_`.]*$/i
-const isStatus = (cell = '') => ['open', 'decided'].includes(bare(cell))
+const isStatus = (cell = '') => ['open', 'decided'].includes(normalLabel(cell))
 
 export const decisionId = ({ number }: Pick<Decision, 'number'>): string => numbered('D', number)
 export const isOpen = ({ decision }: DecisionDraft): boolean => decision === undefined
@@ -35,13 +35,10 @@ export const optionsList = (text: string): string[] => text.split(/\s+\/\s+/).fi
 
 export function readDecisions(page: Page, section: Span): Decision[] {
   const table = tableIn(page, section)
-  const [stray] = table ? [] : rowsIn(page, section)
-  if (stray || (table && DECISION_COLUMNS.some((name) => columnOf(table, name) < 0))) {
-    throw unreadable(
-      page,
-      rowsIn(page, section)[0]?.line ?? 0,
-      `the table needs the columns ${DECISION_COLUMNS.join(', ')}`,
-    )
+  const [firstRow] = rowsIn(page, section)
+  const hasColumns = table && DECISION_COLUMNS.every((name) => columnOf(table, name) >= 0)
+  if (firstRow && !hasColumns) {
+    throw unreadable(page, firstRow.line, `the table needs the columns ${DECISION_COLUMNS.join(', ')}`)
   }
   const decisions: Decision[] = []
   for (const row of table?.rows ?? []) {
@@ -74,7 +71,7 @@ function valuesOf(cells: string[], table: Pick<Table, 'columns'>) {
     question,
     options,
     decision,
-    decided: bare(status) === 'decided',
+    decided: normalLabel(status) === 'decided',
   }
 }
 
@@ -83,7 +80,8 @@ function fitToColumns(cells: string[], table: Pick<Table, 'columns'>): string[] 
   const extra = cells.length - table.columns.length
   if (extra <= 0) return cells
   const status = columnOf(table, 'Status')
-  const [found, ...others] = lineNumbers({ start: status, end: status + extra + 1 }).filter((at) => isStatus(cells[at]))
+  const candidates = Array.from({ length: extra + 1 }, (_, shift) => status + shift)
+  const [found, ...others] = candidates.filter((at) => isStatus(cells[at]))
   if (found === undefined || others.length) return undefined
   return [
     ...joinCells(cells.slice(0, found), status),
@@ -114,7 +112,7 @@ function refuseListItems(page: Page, section: Span, decisions: Decision[]): void
   }
 }
 
-/** The rows that ask something in an executor's output, or in its copy of the plan, which may be past reading as a whole. */
+/** The rows that ask something in an executor's output, or in a copy of the plan that it has made unreadable. */
 export function raisedIn(text: string, known: Decision[]): Question[] {
   const raised: Question[] = []
   for (const [row] of text.matchAll(/(?:\||^)[ \t*]*D-?\d+[ \t*]*\|.*/gim)) {
@@ -155,6 +153,7 @@ export function decide(page: Page, section: Span, { line }: Decision, decision: 
 
 /** The decisions in words, for a prompt. The options go along, since a decision may be just "the second". */
 export const decisionLines = (decisions: Decision[]): string[] =>
-  decisions.map(
-    (row) => `${decisionId(row)}. ${row.question}${row.options && ` (${row.options})`} Decided: ${row.decision}`,
-  )
+  decisions.map((row) => {
+    const options = row.options ? ` (${row.options})` : ''
+    return `${decisionId(row)}. ${row.question}${options} Decided: ${row.decision}`
+  })

@@ -121,8 +121,8 @@ function load(file: string) {
   const bytes = readBytes(file)
   const text = decodeText(bytes)
   // Saving such a file would turn a person's letters into question marks.
-  const garbled = isUtf8(bytes) ? -1 : text.split('\n').findIndex((line) => line.includes('\uFFFD'))
-  if (garbled >= 0) throw unreadable({ file }, garbled, 'this line is not UTF-8; save the file as UTF-8')
+  const badLine = isUtf8(bytes) ? -1 : text.split('\n').findIndex((line) => line.includes('\uFFFD'))
+  if (badLine >= 0) throw unreadable({ file }, badLine, 'this line is not UTF-8; save the file as UTF-8')
   const mark = bytes.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : ''
   const lineEnd = bytes.includes('\r') ? '\r\n' : '\n'
   return { text, encode: (edited: string) => mark + edited.replaceAll('\n', lineEnd) }

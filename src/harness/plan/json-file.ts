@@ -20,7 +20,8 @@ function parseJson(file: string, text: string): unknown {
     const lineCounter = new LineCounter()
     // Node names no position for some mistakes; the YAML parser, which reads JSON too, does.
     const { errors } = parseDocument(text, { schema: 'json', lineCounter })
-    const position = Number(/position (\d+)/.exec(message)?.[1] ?? errors[0]?.pos[0] ?? text.length)
+    const named = /position (\d+)/.exec(message)?.[1]
+    const position = named ? Number(named) : (errors[0]?.pos[0] ?? text.length)
     throw new UsageError(`${file}:${lineCounter.linePos(position).line}: this is not valid JSON (${message}).`)
   }
 }

@@ -41,8 +41,11 @@ export function proseOf(lines: string[]) {
   return { prose, unclosed }
 }
 
-const closes = (text: string, closer: string) =>
-  closer === '-->' ? text.includes(closer) : text.trim().startsWith(closer) && /^(`+|~+)$/.test(text.trim())
+function closes(text: string, closer: string): boolean {
+  if (closer === '-->') return text.includes(closer)
+  const fence = text.trim()
+  return fence.startsWith(closer) && /^(`+|~+)$/.test(fence)
+}
 
 export function readPage(file: string, text: string): Page {
   const lines = text.split('\n')
@@ -74,7 +77,7 @@ export const unreadable = ({ file }: { file: string }, line: number, why: string
   new UsageError(`${file}:${line + 1}: ${why}.`)
 
 /** A heading, label or status without its letter case, emphasis, number and punctuation. */
-export const bare = (text: string): string =>
+export const normalLabel = (text: string): string =>
   text
     .toLowerCase()
     .replace(/[^\p{L}]+/gu, ' ')
@@ -84,7 +87,7 @@ export const bare = (text: string): string =>
 const STEP_TITLE = /^T-\d/
 
 export const findSection = (page: Page, names: string[]): Heading | undefined =>
-  page.headings.find(({ title }) => !STEP_TITLE.test(title) && names.includes(bare(title)))
+  page.headings.find(({ title }) => !STEP_TITLE.test(title) && names.includes(normalLabel(title)))
 
 export const lineNumbers = ({ start, end }: Span): number[] => Array.from({ length: end - start }, (_, i) => start + i)
 
@@ -118,7 +121,7 @@ const FIELD = new RegExp(`^(\\s*(?:${BULLET}\\s+)?[*_]*(\\p{L}[\\p{L} -]*)[*_]*:
 export function fieldsIn(page: Page, span: Span, labels: string[]) {
   return lineNumbers(span).flatMap((line) => {
     const [, lead, label = '', value = ''] = FIELD.exec(page.prose[line] ?? '') ?? []
-    return lead && labels.includes(bare(label)) ? [{ line, lead, value: value.trim() }] : []
+    return lead && labels.includes(normalLabel(label)) ? [{ line, lead, value: value.trim() }] : []
   })
 }
 

@@ -37,7 +37,10 @@ export function readCheckNames(page: Page, rules: Span): string[] {
 
 /** Names stand between commas, with or without backticks. Words in brackets, or beside a name in backticks, are a note. */
 function namesIn(line: string): string[] {
-  const parts = line.replace(LEADING_BULLET, '').replace(/\s\([^()`]*\)/g, '').split(/[,;]/)
+  const parts = line
+    .replace(LEADING_BULLET, '')
+    .replace(/\s\([^()`]*\)/g, '')
+    .split(/[,;]/)
   return parts.flatMap((part) => {
     const quoted = codeSpans(part)
     if (quoted.length) return quoted

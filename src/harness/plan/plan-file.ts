@@ -9,12 +9,12 @@ import {
   readDecisions,
 } from './decisions.ts'
 import {
-  bare,
   endOfText,
   fieldsIn,
   findSection,
   type Heading,
   itemAt,
+  normalLabel,
   type Page,
   readPage,
   splice,
@@ -63,7 +63,7 @@ const SECTIONS = {
 
 function section(page: Page, key: keyof typeof SECTIONS): Heading {
   const [name, ...others] = SECTIONS[key]
-  const found = findSection(page, [bare(name)]) ?? findSection(page, others.map(bare))
+  const found = findSection(page, [normalLabel(name)]) ?? findSection(page, others.map(normalLabel))
   if (!found) throw unreadable(page, page.lines.length - 1, `the file ends without a "## ${name}" section`)
   const again = page.headings.find((other) => other.start > found.start && other.title === found.title)
   if (again?.level === found.level) throw unreadable(page, again.start, `there are two "${found.title}" sections`)
@@ -85,9 +85,9 @@ export function parsePlanFile(file: string, text: string): PlanFile {
 }
 
 function rulesOf(page: Page, rules: Heading): string {
-  const byHand = fieldsIn(page, rules, ['with no runner']).map(({ line }) => line)
-  const lines = page.lines.filter((_, line) => !byHand.includes(line))
-  return textUnder({ ...page, lines }, { start: rules.start, end: rules.end - byHand.length })
+  const leftOut = fieldsIn(page, rules, ['with no runner']).map(({ line }) => line)
+  const lines = page.lines.filter((_, line) => !leftOut.includes(line))
+  return textUnder({ ...page, lines }, { start: rules.start, end: rules.end - leftOut.length })
 }
 
 /** The rows that an executor added to its copy of the plan, whatever status it gave them. */
@@ -112,7 +112,7 @@ function decisionsIn(text: string): Decision[] {
 function globsOf(page: Page, rules: Heading, labels: string[]): string[] {
   const items = fieldsIn(page, rules, labels).map(({ line }) => itemAt(page, line))
   const headed = page.headings.filter(
-    ({ start, title }) => start > rules.start && start < rules.end && labels.includes(bare(title)),
+    ({ start, title }) => start > rules.start && start < rules.end && labels.includes(normalLabel(title)),
   )
   return [...items, ...headed].flatMap(({ start, end }) => page.prose.slice(start, end).flatMap(codeSpans))
 }

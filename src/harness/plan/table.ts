@@ -1,4 +1,4 @@
-import { bare, endOfText, lineNumbers, type Page, type Span, splice } from './markdown.ts'
+import { endOfText, lineNumbers, normalLabel, type Page, type Span, splice } from './markdown.ts'
 import { escapeInline } from './text.ts'
 
 export interface Row {
@@ -8,7 +8,7 @@ export interface Row {
 }
 
 export interface Table {
-  /** The header's names, bare. */
+  /** The header's names, as `normalLabel` gives them. */
   columns: string[]
   rows: Row[]
 }
@@ -28,7 +28,7 @@ const isRow = (text: string) => /^\s*(\||[DT]-?\d+\s*\|)/i.test(text) || cellsOf
 export function headerIn({ prose }: Page, section: Span): { line: number; columns: string[] } | undefined {
   for (let line = section.start; line < section.end; line++) {
     const text = prose[line] ?? ''
-    const columns = isRow(text) ? cellsOf(text).map(bare) : []
+    const columns = isRow(text) ? cellsOf(text).map(normalLabel) : []
     if (columns.includes('status')) return { line, columns }
   }
   return undefined
@@ -79,6 +79,6 @@ const OTHER_NAMES: Record<string, string[]> = {
 }
 
 export function columnOf({ columns }: Pick<Table, 'columns'>, name: string): number {
-  const names = [bare(name), ...(OTHER_NAMES[bare(name)] ?? [])]
+  const names = [normalLabel(name), ...(OTHER_NAMES[normalLabel(name)] ?? [])]
   return names.map((known) => columns.indexOf(known)).find((column) => column >= 0) ?? -1
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { UsageError } from '../../lib/errors.ts'
 import { readText } from '../../lib/files.ts'
-import { bare, readPage, unreadable } from '../plan/markdown.ts'
+import { normalLabel, readPage, unreadable } from '../plan/markdown.ts'
 import { hasValues, rowsIn } from '../plan/table.ts'
 import { unescapeInline } from '../plan/text.ts'
 import type { Trial } from './batch.ts'
@@ -72,7 +72,7 @@ export function readEarlierResults(folder: string): EarlierResults {
   const text = readText(file)
   const page = readPage(file, text)
   const rows = rowsIn(page, { start: 0, end: page.lines.length })
-  const header = rows.find(({ cells }) => COLUMNS.every((name) => cells.map(bare).includes(name)))
+  const header = rows.find(({ cells }) => COLUMNS.every((name) => cells.map(normalLabel).includes(name)))
   const noTable = new UsageError(`${file} has no table of tasks. Name a folder that run-all wrote.`)
   if (!header) throw noTable
   const end = page.headings.find(({ start }) => start > header.line)?.start ?? page.lines.length
@@ -80,7 +80,7 @@ export function readEarlierResults(folder: string): EarlierResults {
   if (!below.length) throw noTable
 
   const results = below.map(({ line, cells }) => {
-    const cell = (column: string) => unescapeInline(cells[header.cells.map(bare).indexOf(column)] ?? '').trim()
+    const cell = (column: string) => unescapeInline(cells[header.cells.map(normalLabel).indexOf(column)] ?? '').trim()
     function figure(column: string): number {
       const digits = /^(\d+(?:\.\d+)?)\s*[%s]?$/i.exec(cell(column))?.[1]
       if (!digits) throw unreadable(page, line, `"${cell(column)}" is not a figure for ${column}`)
@@ -88,9 +88,9 @@ export function readEarlierResults(folder: string): EarlierResults {
     }
     return {
       task: cell('task'),
-      isVerified: bare(cell('result')) === 'verified',
+      isVerified: normalLabel(cell('result')) === 'verified',
       generated: figure('steps generated'),
-      deviation: bare(cell('deviation')) === 'none' ? undefined : figure('deviation') / 100,
+      deviation: normalLabel(cell('deviation')) === 'none' ? undefined : figure('deviation') / 100,
       ms: figure('time') * 1000,
     }
   })

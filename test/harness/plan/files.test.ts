@@ -234,7 +234,15 @@ describe('any text', () => {
 
   test("cannot change a new plan's tasks, scope, checks or decisions", () => {
     const property = fc.property(text, text, (a, b) => {
-      const texts = { title: a, goal: b, acceptance: [a, `Extra checks: ${b}`], request: b, notToDo: [a], files: [b], checks: ['e2e'] }
+      const texts = {
+        title: a,
+        goal: b,
+        acceptance: [a, `Extra checks: ${b}`],
+        request: b,
+        notToDo: [a],
+        files: [b],
+        checks: ['e2e'],
+      }
       const decisions = [{ question: a, options: b, decision: a }]
       const files = renderPlan({ ...DRAFT, ...texts, decisions, steps: [{ title: a, detail: b }, DRAFT.steps[1]] })
       const plan = parsePlanFile('', files['PLAN.md'])

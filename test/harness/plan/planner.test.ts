@@ -42,7 +42,8 @@ const SMALL_JOB = { ...REPLY, stepLists: [], tasks: [], decisions: [] }
 async function planWith(reply, request = REQUEST) {
   const [repo, model] = [repository(), await scriptedModel(() => reply)]
   const file = scratch().write('export.md', request)
-  const go = () => cli(['plan', file, '--dir', repo.dir], { model: { baseUrl: model.url } }, { OPENAI_API_KEY: model.key })
+  const go = () =>
+    cli(['plan', file, '--dir', repo.dir], { model: { baseUrl: model.url } }, { OPENAI_API_KEY: model.key })
   return { repo, model, go, read: planFolder(repo.dir, 'export').read }
 }
 
@@ -106,7 +107,12 @@ test('the command that `plan` suggests runs the plan, with the checks that it pi
   repo.git('add', '-A')
   repo.git('commit', '-qm', 'Config')
   repo.write('my task.md', REQUEST)
-  const env = { PATH: process.env.PATH, HOME: repo.dir, OPENAI_API_KEY: model.key, MAIN: packageFile('dist/cli/main.js') }
+  const env = {
+    PATH: process.env.PATH,
+    HOME: repo.dir,
+    OPENAI_API_KEY: model.key,
+    MAIN: packageFile('dist/cli/main.js'),
+  }
   const shell = (line) =>
     execa('sh', ['-c', line.replace('issue-triage', 'node "$MAIN"')], { cwd: repo.dir, env, extendEnv: false })
 

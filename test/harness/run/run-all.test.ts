@@ -73,7 +73,16 @@ test.each([
 
 test('the conclusions follow the figures, and a report reads back as it was written or saved', () => {
   const partial = { initial_steps: [{}], total_steps: 4, reference_plan: ['a', 'b'] }
-  const trial = (slug, outcome, more) => ({ slug, outcome, partial, generated: ['a', 'b'], repairs: 0, ms: 1000, dir: slug, ...more })
+  const trial = (slug, outcome, more) => ({
+    slug,
+    outcome,
+    partial,
+    generated: ['a', 'b'],
+    repairs: 0,
+    ms: 1000,
+    dir: slug,
+    ...more,
+  })
   const trials = [
     trial('good|*one*', { end: 'done', checks: [{}] }),
     trial('bare', { end: 'done', checks: [] }, { generated: ['a', 'b', '| x | y |'] }),
