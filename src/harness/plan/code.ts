@@ -1,4 +1,4 @@
-import { type Codebase, openCheckout } from '../../code/index.ts'
+import { type Checkout, openCheckout } from '../../code/index.ts'
 import type { Config } from '../../config/schema.ts'
 import { PLANS } from './folder.ts'
 
@@ -12,6 +12,6 @@ export interface CodeTools {
 export const excludedIn = ({ projects }: Config): string[] =>
   Object.values(projects).flatMap(({ repository }) => repository.flatMap(({ exclude }) => exclude))
 
-/** The code at the last commit of `root`. Earlier plans are left out: they match a request well, and are not code. */
-export const openCode = (root: string, { redact, exclude = [] }: CodeTools): Promise<Codebase> =>
+/** The code of the checkout at `root`. Plans are left out: they match a request well, and are not code. */
+export const openCode = (root: string, { redact, exclude = [] }: CodeTools): Promise<Checkout> =>
   openCheckout(root, { redact, exclude: [...exclude, PLANS] })

@@ -46,7 +46,7 @@ async function askWithCode(planner: Planner, codebase: Codebase, request: Reques
       excerpts = [...found.excerpts, ...excerpts]
       notFound.push(...found.notFound)
     }
-    const mayLook = looks < MOST_LOOKS && codebase.commits.length > 0
+    const mayLook = looks < MOST_LOOKS && codebase.unread.length === 0
     const code = await cutToFit({ map: overview.map, excerpts, notFound, isCut: false, mayLook }, fits)
     const reply = await ask(model, planPrompt(request, code, checks))
     wanted = reply.look?.filter(hasText) ?? []

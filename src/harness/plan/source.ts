@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { extname, join, parse } from 'node:path'
+import { extname, join, parse, relative } from 'node:path'
 import { UsageError } from '../../lib/errors.ts'
 import { readTaskFile, readText } from '../../lib/files.ts'
 import { ISSUE_ID } from '../../youtrack/ids.ts'
@@ -54,7 +54,13 @@ export async function planFile(
   if (kind === 'partial') {
     return folder.create({ ...renderPlan(draftOfPartial(slug, readPartialPlan(file))), [FILES.partial]: text })
   }
-  const draft = await draftPlan(planner, folder.root, { ...readTaskFile(file), context: [], decisions: [] })
+  // If the file is in the checkout, it would be its own best match.
+  const exclude = [...(planner.exclude ?? []), `./${relative(folder.root, file)}`]
+  const draft = await draftPlan({ ...planner, exclude }, folder.root, {
+    ...readTaskFile(file),
+    context: [],
+    decisions: [],
+  })
   folder.create(renderPlanOf(planner.redact(text), draft))
 }
 

@@ -1,14 +1,11 @@
-import { excludedBy } from '../../code/file-kinds.ts'
 import type { CodeQuery, Excerpt } from '../../code/index.ts'
 import type { Repository } from '../../git/repository.ts'
-import { isSecretFile, maskSecrets } from '../../lib/secret-scan.ts'
 import { type CodeTools, openCode } from '../plan/code.ts'
-import { isWithin, PLANS } from '../plan/folder.ts'
-import { textOf, unmask } from './model-files.ts'
+import { type MaskedFile, textOf, unmask } from './model-files.ts'
 
-/** Files that match the task are shown whole up to this size together, which saves the call that asks for them. */
+/** Files that match the task are shown whole up to this length together, which saves the call that asks for them. */
 const FIRST_FILES_LENGTH = 24_000
-const MOST_CHANGED_PATHS = 100
+const MOST_FIRST_FILES = 30
 
 export interface ViewTools extends CodeTools {
   repository: Repository
@@ -17,11 +14,9 @@ export interface ViewTools extends CodeTools {
 /** What the model sees of the repository. */
 export interface Shown {
   map: string
-  /** The paths that differ from the last commit, which is all that the map and the search know. */
-  changed: string[]
   excerpts: Excerpt[]
   files: { path: string; content: string }[]
-  /** Why something that it asked for is not shown. */
+  /** Why something that it asked for is not shown, or was not written. */
   notes: { item: string; note: string }[]
 }
 
@@ -31,15 +26,9 @@ const tidy = (path: string) => path.trim().replace(/^\.\//, '')
 
 /** Keeps track of what the model is shown. `fits` says whether a prompt with that much stays within the token limit. */
 export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Promise<boolean>) {
-  const { repository, redact } = tools
-  const { root } = repository
-  const [codebase, listed, status] = await Promise.all([openCode(root, tools), repository.files(), repository.status()])
-  const isExcluded = excludedBy(tools.exclude ?? [])
-  const isAllowed = (path: string) => !isWithin(PLANS, path) && !isSecretFile(path) && !isExcluded(path)
-  const notIgnored = new Set(listed)
-  const changed = new Set(status.changes.map(({ path }) => path).filter(isAllowed))
-
-  const files = new Map<string, { original: string; masked: string }>()
+  const { repository } = tools
+  const checkout = await openCode(repository.root, tools)
+  const files = new Map<string, MaskedFile>()
   const notes = new Map<string, string>()
   const asked = new Set<string>()
   let map = ''
@@ -47,14 +36,26 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
 
   const shown = (): Shown => ({
     map,
-    changed: [...changed].slice(0, MOST_CHANGED_PATHS),
-    excerpts: excerpts.filter(({ path }) => !files.has(path) && !changed.has(path)),
+    excerpts: excerpts.filter(({ path }) => !files.has(path)),
     files: [...files].map(([path, { masked }]) => ({ path, content: masked })),
     notes: [...notes].map(([item, note]) => ({ item, note })),
   })
 
-  const readable = (path: string) => (notIgnored.has(path) && isAllowed(path) ? textOf(root, path) : undefined)
-  const fitsAlone = () => fits({ ...shown(), map: '', excerpts: [] })
+  /** A file that the model may both see and replace. */
+  async function read(path: string): Promise<MaskedFile | undefined> {
+    const original = textOf(repository.root, path)
+    if (original === undefined) return undefined
+    const masked = await checkout.read(path)
+    return masked === undefined ? undefined : { original, masked }
+  }
+
+  /** A file goes in whole or not at all. */
+  async function add(path: string, file: MaskedFile): Promise<boolean> {
+    files.set(path, file)
+    if (await fits({ ...shown(), map: '', excerpts: [] })) return true
+    files.delete(path)
+    return false
+  }
 
   /** Whole files come first, so the excerpts and then the map give way. */
   async function trimToFit(): Promise<void> {
@@ -64,25 +65,17 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
     }
   }
 
-  /** A file goes in whole or not at all. */
-  async function addFile(path: string, original: string): Promise<boolean> {
-    files.set(path, { original, masked: await maskSecrets(redact(original)) })
-    if (await fitsAlone()) return true
-    files.delete(path)
-    return false
-  }
-
-  /** Shows the map, the passages that match, and whole the files in scope that have changed or that match. */
+  /** Shows the map and the passages that match. Files in scope that match, or are not committed yet, are shown whole. */
   async function showMatches(query: CodeQuery, inScope: (path: string) => boolean): Promise<void> {
-    const overview = await codebase.overview(query)
-    map = codebase.unread.map(({ reason }) => `The repository cannot be searched. ${reason}`).join('\n') || overview.map
+    const [overview, status] = await Promise.all([checkout.overview(query), repository.status()])
+    const [unread] = checkout.unread
+    map = unread ? `The repository cannot be read. ${unread.reason}` : overview.map
     excerpts = overview.excerpts
+    const paths = new Set([...status.changes, ...excerpts].map(({ path }) => path).filter(inScope))
     let room = FIRST_FILES_LENGTH
-    for (const path of new Set([...changed, ...excerpts.map((excerpt) => excerpt.path)].filter(inScope))) {
-      const text = readable(path)
-      // An empty file still takes room for its name.
-      const length = (text?.length ?? 0) + path.length
-      if (text !== undefined && length <= room && (await addFile(path, text))) room -= length
+    for (const path of [...paths].slice(0, MOST_FIRST_FILES)) {
+      const file = await read(path)
+      if (file && file.masked.length <= room && (await add(path, file))) room -= file.masked.length
     }
     await trimToFit()
   }
@@ -92,17 +85,14 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
     const searches: string[] = []
     for (const item of new Set(items.map(tidy))) {
       asked.add(item)
-      const text = readable(item)
-      if (text !== undefined) {
-        if (!(await addFile(item, text)))
-          notes.set(item, 'does not fit the token limit, so it cannot be shown or changed.')
-      } else if (notIgnored.has(item)) notes.set(item, 'cannot be shown or changed.')
-      else searches.push(item)
+      const file = await read(item)
+      if (!file) searches.push(item)
+      else if (!(await add(item, file))) notes.set(item, 'does not fit the token limit, so it cannot be changed.')
     }
     if (searches.length) {
-      const found = await codebase.look(searches, excerpts)
+      const found = await checkout.look(searches, excerpts)
       excerpts = [...found.excerpts, ...excerpts]
-      for (const item of found.notFound) notes.set(item, 'nothing that can be shown was found.')
+      for (const item of found.notFound) notes.set(item, 'not found, or not to be shown or replaced.')
     }
     await trimToFit()
   }

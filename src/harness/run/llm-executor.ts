@@ -6,7 +6,7 @@ import { renderPrompt } from '../../model/prompt-file.ts'
 import { ask } from '../plan/ask.ts'
 import { optionsText } from '../plan/decisions.ts'
 import type { Assignment, Attempt, Executor } from './executor.ts'
-import type { FileView, Shown, ViewTools } from './file-view.ts'
+import { type FileView, openFileView, type Shown, type ViewTools } from './file-view.ts'
 import { safePath, statOf, writeFile } from './model-files.ts'
 import { plain } from './process.ts'
 import { scopeOf } from './scope.ts'
@@ -57,8 +57,6 @@ async function askForFiles(tools: Tools, { prompt, plan }: Assignment, signal: A
   const { model } = tools
   const { root } = tools.repository
   const inScope = scopeOf(plan)
-  // The search takes a while to load, and an agent with a command never needs it.
-  const { openFileView } = await import('./file-view.ts')
   const view = await openFileView(tools, (shown) => model.fits(filesPrompt(prompt, shown, true), NOTES_TOKENS))
   const task = plan.tasks.find(({ done }) => !done)
   await view.showMatches({ title: task?.title ?? plan.title, text: prompt }, inScope)

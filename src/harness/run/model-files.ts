@@ -74,11 +74,17 @@ export function inFormOf(old: string, content: string): string {
   return (LEADING_BOM.exec(old)?.[0] ?? '') + lines.join('')
 }
 
+/** A file's text as it is, and as the model is shown it. */
+export interface MaskedFile {
+  original: string
+  masked: string
+}
+
 /**
  * Puts the original of each masked line back into `content`. It gives nothing unless all of those lines came back
  * unchanged and in order, since a secret would otherwise be lost or land in the wrong place.
  */
-export function unmask(content: string, file: { original: string; masked: string }): string | undefined {
+export function unmask(content: string, file: MaskedFile): string | undefined {
   if (file.original === file.masked) return content
   const originals = file.original.split('\n')
   const masked = file.masked.split('\n')

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { readdirSync, writeFileSync } from 'node:fs'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
 import { parseConfig } from '../../../src/config/load.ts'
@@ -147,16 +147,11 @@ test('the planner sees matching code, may look twice, and never sees a secret or
   expect(folder.read().scope).toEqual(['src/**'])
 })
 
-test('code gives way to the request when tokens are short, and code that cannot be read is named in the plan', async () => {
+test('code gives way to the request when tokens are short', async () => {
   const lines = (file) => Array.from({ length: 30 }, (_, n) => `exportInvoices(${file}, ${n}, 'accountants')\n`)
   const repo = repository(Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`src/${n}.ts`, lines(n).join('')])))
   const tight = await planHere({ repo, modelConfig: { maxInputTokens: 4000 }, reply: () => SMALL_JOB })
   expect(tight.sent).toEqual([expect.stringMatching(/code is left out[\s\S]*Accountants need a file/)])
-
-  repo.git('switch', '-q', '--orphan', 'empty')
-  rmSync(tight.folder.path(), { recursive: true })
-  const { folder } = await planHere({ repo, reply: () => SMALL_JOB })
-  expect(folder.read().rules).toContain('Not read when this was planned: the code')
 })
 
 test.each([
