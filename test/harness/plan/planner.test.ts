@@ -1,14 +1,17 @@
 import { readdirSync, writeFileSync } from 'node:fs'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
+import { run as planCommand } from '../../../src/cli/commands/plan.ts'
 import { parseConfig } from '../../../src/config/load.ts'
 import { openSecrets } from '../../../src/config/secrets.ts'
 import { listsIn } from '../../../src/harness/plan/author-lists.ts'
 import { planFolder } from '../../../src/harness/plan/folder.ts'
 import { planFile, requireSameSource } from '../../../src/harness/plan/source.ts'
+import { UsageError } from '../../../src/lib/errors.ts'
 import { packageFile } from '../../../src/lib/files.ts'
 import { createModel } from '../../../src/model/client.ts'
-import { ACTIVE, agent, cli, repository, scratch, scriptedModel } from '../run/rig.ts'
+import { ACTIVE, agent, repository, scratch, scriptedModel } from '../run/rig.ts'
+import { inProcess } from './command.ts'
 
 const REQUEST = `# Export the invoices
 
@@ -42,8 +45,7 @@ const SMALL_JOB = { ...REPLY, stepLists: [], tasks: [], decisions: [] }
 async function planWith(reply, request = REQUEST) {
   const [repo, model] = [repository(), await scriptedModel(() => reply)]
   const file = scratch().write('export.md', request)
-  const go = () =>
-    cli(['plan', file, '--dir', repo.dir], { model: { baseUrl: model.url } }, { OPENAI_API_KEY: model.key })
+  const go = () => inProcess(planCommand, file, { dir: repo.dir }, { model })
   return { repo, model, go, read: planFolder(repo.dir, 'export').read }
 }
 
@@ -80,7 +82,8 @@ test("a Markdown file's steps come first, word for word, and the plan is never o
   expect(model.calls[0].text).toContain('old.txt')
 
   repo.write(`${ACTIVE}/PLAN.md`, 'mine')
-  expect([(await go()).exitCode, repo.read(`${ACTIVE}/PLAN.md`), model.calls.length]).toEqual([2, 'mine', 1])
+  await expect(go()).rejects.toThrow(UsageError)
+  expect([repo.read(`${ACTIVE}/PLAN.md`), model.calls.length]).toEqual(['mine', 1])
 })
 
 test('a small job is one task in two short files, with no pasted secret, and knows its own request', async () => {
@@ -103,24 +106,15 @@ test('the command that `plan` suggests runs the plan, with the checks that it pi
   const coder = agent(undefined, { checks: { e2e: 'echo picked', slow: 'echo unpicked', own: 'echo mine' } })
   const agents = { coder: coder.config, other: { checks: { e2e: 'true', slow: 'true' } } }
   const repo = repository()
-  repo.write("Ann's config.yaml", JSON.stringify({ model: { baseUrl: model.url }, agents }))
-  repo.git('add', '-A')
-  repo.git('commit', '-qm', 'Config')
-  repo.write('my task.md', REQUEST)
-  const env = {
-    PATH: process.env.PATH,
-    HOME: repo.dir,
-    OPENAI_API_KEY: model.key,
-    MAIN: packageFile('dist/cli/main.js'),
-  }
-  const shell = (line) =>
-    execa('sh', ['-c', line.replace('issue-triage', 'node "$MAIN"')], { cwd: repo.dir, env, extendEnv: false })
-
-  const { stdout } = await shell(`issue-triage plan 'my task.md' --config "Ann's config.yaml"`)
+  const file = repo.write('my task.md', REQUEST)
+  const { stdout } = await inProcess(planCommand, file, { dir: repo.dir }, { config: { agents }, model })
   expect(model.calls[0].text).toContain('- e2e: echo picked\n- slow: echo unpicked')
-  expect(model.calls[0].text).not.toContain('echo mine')
+  expect(model.calls[0].text).not.toMatch(/echo mine|my task\.md/)
   expect(model.calls[1].text).toContain('"touch from-the-model" is not the name of a listed check')
-  const ran = await shell(/Read it, then: (.*)/.exec(stdout)[1])
+
+  const suggested = /Read it, then: issue-triage (.*)/.exec(stdout)[1]
+  const env = { HOME: repo.dir, MAIN: packageFile('dist/cli/main.js') }
+  const ran = await execa('sh', ['-c', `node "$MAIN" ${suggested}`], { env })
   expect(ran.stdout).toMatch(/verified[\s\S]*echo picked/)
   expect(ran.stdout).not.toMatch(/unpicked|from-the-model/)
 })

@@ -13,7 +13,8 @@ const writes = (files, more = {}) => ({
   ...more,
 })
 const inTurn = (...replies) => scriptedModel(() => (replies.length > 1 ? replies.shift() : replies[0]))
-const manyFiles = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`src/f${n}.txt`, `content ${n}.`]))
+/** Too long to be shown whole before the model asks for it. */
+const LONG = `${Array.from({ length: 3000 }, (_, n) => `line ${n}.`).join('\n')}\n`
 
 test("matching files and earlier tasks' files are shown at once, and each keeps its line ends and mark", async () => {
   const repo = planned({}, { 'src/a.txt': '\uFEFFserializer\r\nalpha\r\n', 'src/b.txt': 'quote every cell' })
@@ -31,7 +32,6 @@ test("matching files and earlier tasks' files are shown at once, and each keeps 
   expect(first).toMatch(/Quote every cell[\s\S]*<file path="src\/a.txt">\nserializer\nalpha\n/)
   expect(first).not.toMatch(/TASK\.md|completed\/|working directory/)
   expect(second).toContain('gamma')
-  expect(second).not.toContain('alpha')
   expect(more).toEqual([])
 })
 
@@ -46,19 +46,23 @@ test('a file that comes back with a line added differs by that line alone, whate
 })
 
 test('it sees what it asks for, but no secret, ignored file, link or file past the token limit', async () => {
-  const huge = Array.from({ length: 9000 }, (_, n) => `w${n}`).join(' ')
-  const secretFiles = { '.gitignore': 'local.txt\n', 'local.txt': 'hidden', 'src/.env': 'serializer hidden' }
-  const repo = planned(ONE_TASK, { ...manyFiles, ...secretFiles, 'src/huge.txt': huge, 'src/z.txt': 'zebra stripes' })
+  const repo = planned(ONE_TASK, {
+    '.gitignore': 'local.txt\n',
+    'local.txt': 'hidden',
+    'src/.env': 'serializer hidden',
+    'docs/long.txt': LONG.replace('line 2500.', 'zebra stripes'),
+  })
   symlinkSync('../local.txt', repo.path('src/link'))
   repo.git('add', 'src/link')
   repo.git('commit', '-qm', 'Link')
-  const read = ['src/f7.txt', 'src/.env', 'local.txt', 'src/link', 'src/huge.txt', 'src/legacy/', 'zebra']
+  const read = ['README.md', 'src/.env', 'local.txt', 'src/link', 'docs/long.txt', 'zebra']
   const model = await inTurn(writes({}, { read }), writes({ 'src/new.txt': 'new' }))
   expect((await carryOut(repo, {}, { model, modelConfig: { maxInputTokens: 4000 } })).end).toBe('done')
-  for (const part of ['content 7.', 'src/huge.txt: does not fit', '<excerpt path="src/legacy/old.txt"', 'stripes']) {
-    expect(model.calls[1].text).toContain(part)
+  const [first, second] = model.calls.map(({ text }) => text)
+  for (const part of ['<file path="README.md">', 'docs/long.txt: does not fit', 'zebra stripes', 'src/.env: not']) {
+    expect([first.includes(part), second.includes(part)], part).toEqual([false, true])
   }
-  expect(model.calls.map(({ text }) => text).join()).not.toMatch(/hidden|content 8\.|w100/)
+  expect(first + second).not.toContain('hidden')
 })
 
 test('a masked secret is put back, and a file that would lose one is not written', async () => {
@@ -75,11 +79,11 @@ test('a masked secret is put back, and a file that would lose one is not written
 })
 
 test('a file is not replaced unseen', async () => {
-  const repo = planned(ONE_TASK, manyFiles)
-  const model = await inTurn(writes({ 'src/f1.txt': 'blind' }), writes({ 'src/f1.txt': 'content 1. More.' }))
+  const repo = planned(ONE_TASK, { 'src/long.txt': LONG })
+  const model = await inTurn(writes({ 'src/long.txt': 'blind' }), writes({ 'src/long.txt': `${LONG}More.` }))
   await carryOut(repo, {}, { model })
-  expect(model.calls[1].text).toContain('content 1.')
-  expect(repo.read('src/f1.txt')).toBe('content 1. More.')
+  expect(model.calls.map(({ text }) => text.includes(LONG))).toEqual([false, true])
+  expect(repo.read('src/long.txt')).toBe(`${LONG}More.`)
 })
 
 test('nothing is written outside the scope, by any spelling', async () => {

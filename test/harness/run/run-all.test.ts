@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { run as runAll } from '../../../src/cli/commands/run-all.ts'
 import { fewestProposed } from '../../../src/harness/plan/partial.ts'
 import { partialPlansIn } from '../../../src/harness/run/batch.ts'
 import { renderReport } from '../../../src/harness/run/batch-report.ts'
 import { deviation, readEarlierResults } from '../../../src/harness/run/batch-results.ts'
 import { runChecks } from '../../../src/harness/run/checks.ts'
 import { packageFile, readText } from '../../../src/lib/files.ts'
+import { inProcess } from '../plan/command.ts'
 import { cli, scratch, scriptedModel } from './rig.ts'
 
 const book = {
@@ -44,11 +46,10 @@ test('the bundled plans are solved through the llm executor, and the report says
     return { read: [], files: [{ path, content }], result: 'Written.' }
   })
   const out = scratch({ 'results.md': EARLIER })
-  const config = { model: { baseUrl: model.url }, agents: { coder: { verify: ['npm test'] } } }
-  const { exitCode, all } = await cli(['run-all', '--out', out.dir, '--stand-in', '--compare', out.dir], config, {
-    OPENAI_API_KEY: model.key,
-  })
-  expect(exitCode, all).toBe(0)
+  const config = { agents: { coder: { verify: ['npm test'] } } }
+  const options = { out: out.dir, standIn: true, compare: out.dir }
+  const { exitCode, stdout } = await inProcess(runAll, undefined, options, { config, model })
+  expect(exitCode, stdout).toBe(0)
   const report = out.read('results.md')
   expect(report).toMatch(/from a stand-in[\s\S]*100% \(3 of 3 verified\)[\s\S]*Average steps generated \| 1\.0/)
   expect(report).toMatch(/\| fibonacci \| verified \| 1 \| 2 \| 71% \| \d+\.\d s \|/)
