@@ -38,7 +38,7 @@ function onMinimum(trials: Trial[]): string[] {
   if (!told.length) return []
   if (!short.length) return ['The model proposed at least two steps wherever it was told to.']
   const cases = short.map(({ slug, generated, outcome }) => {
-    const why = outcome.end === 'done' ? 'then it said that the task was done' : 'then the run stopped'
+    const why = outcome.end === 'done' ? 'then it said that the task was done' : 'in a run that did not finish'
     return `${slug} (${counted(generated.length, 'step')}, ${why})`
   })
   return [`The model was told to propose at least two steps, and did not in ${list(cases)}.`]

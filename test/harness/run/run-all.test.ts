@@ -95,7 +95,7 @@ test('the conclusions follow the figures, and a report reads back as it was writ
     '- These failed, for the reasons in the table: broken.',
     '- These have no checks, so nothing shows that their work is right: bare.',
     '- Work was sent back for repair in broken (2).',
-    '- The model was told to propose at least two steps, and did not in broken (0 steps, then the run stopped).',
+    '- The model was told to propose at least two steps, and did not in broken (0 steps, in a run that did not finish).',
     '- The model took as many steps as the reference in good\\|\\*one\\*. The model took more steps than the reference in bare.',
     '- The wording was furthest from the reference in broken (100%). It was not verified, so read its steps.',
     '- The slowest task was broken: 8.0 s, or 80% of the time.',
