@@ -7,8 +7,8 @@ import type { Content } from './content.ts'
 import type { Kind } from './kind.ts'
 
 const LIMITS = {
-  /** With the service and its downloads, this stays under 700 MB. */
-  memoryMb: 350,
+  /** Enough for a phone's 24-megapixel HEIC. `watchdog.ts` allows less while the service itself is large. */
+  memoryMb: 420,
   deadlineMs: 20_000,
   idleMs: 15_000,
 }
@@ -65,7 +65,7 @@ export function createDecoder(limits: Partial<typeof LIMITS> = {}) {
     idleTimer = setTimeout(() => stop(child), idleMs).unref()
   }
 
-  async function decodeNow({ bytes, kind, seesImages }: FileToDecode): Promise<Content> {
+  async function decodeNow({ bytes, kind, seesImages }: FileToDecode): Promise<Content | undefined> {
     clearTimeout(idleTimer)
     running ??= start()
     const child = running
@@ -78,7 +78,11 @@ export function createDecoder(limits: Partial<typeof LIMITS> = {}) {
         },
       )
     }
-    const deadline = setTimeout(() => stop(child), deadlineMs)
+    let isLate = false
+    const deadline = setTimeout(() => {
+      isLate = true
+      stop(child)
+    }, deadlineMs)
     const reply = await new Promise<DecoderReply | undefined>((resolve) => {
       const finish = (message?: DecoderReply) => {
         child.off('message', finish).off('exit', finishWithNothing)
@@ -93,7 +97,7 @@ export function createDecoder(limits: Partial<typeof LIMITS> = {}) {
     child.unref()
     if (reply && reply.memoryMb <= RESTART_ABOVE_MB) stopWhenIdle(child)
     else stop(child)
-    return reply?.content ?? {}
+    return isLate ? {} : reply?.content
   }
 
   return {
@@ -105,8 +109,11 @@ export function createDecoder(limits: Partial<typeof LIMITS> = {}) {
       stopWhenIdle(running)
     },
 
-    /** A file that is damaged, or that takes too much time or memory, gives no content. */
-    decode: (file: FileToDecode, priority = 0): Promise<Content> =>
+    /**
+     * A file that is damaged or takes too long gives empty content. There is no result if the process ended, as it
+     * does when memory is short: another try may then succeed.
+     */
+    decode: (file: FileToDecode, priority = 0): Promise<Content | undefined> =>
       turns.runExclusive(() => decodeNow(file), 1, priority),
   }
 }

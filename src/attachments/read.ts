@@ -43,8 +43,8 @@ export function createFileReader(download: Download, seesImages: boolean): (file
       if (!bytes) return {}
       const content = await decoder.decode({ bytes, kind, seesImages }, priority)
       // A file that cannot be decoded is remembered too: finding that out may have taken the whole deadline.
-      cache.set(key, content)
-      return content
+      if (content) cache.set(key, content)
+      return content ?? {}
     }
     return downloadRoomMib.runExclusive(downloadAndDecode, roomMib, priority)
   }

@@ -11,10 +11,10 @@ const SCHEME = /\b(Bearer|Basic) [\w.~+/=-]{8,}/g
 const JWT = /(?<![\w-])eyJ[\w-]{4,}\.[\w.-]+/g
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*/g
 const URL_LOGIN = /(?<=:\/\/)[^\s/@]{1,200}@/g
-const QUERY_PAIR = /(?<=[?&#;])([\w.%[\]-]{1,80})=([^&#;\s"'<>]+)/g
+const QUERY_PAIR = /(?<=[?&#;])([\w.%[\]-]{1,80})=((?:[^?&#;\s"'<>]|\?(?!\w+=))+)/g
 /** `name=value`, `name: "value"` and `<name>value`. */
 const NAME_BEFORE_VALUE = /(?<![\w-])([\w-]{1,80})(?:\\?["']?[ \t]{0,9}[:=][ \t]{0,9}|(?: [^<>]{0,200})?>)/
-const VALUE = /(\\?"[^"]*"|'[^']*'|[^\n<&;,]+)/
+const VALUE = /(\[removed\](?=[?#])|\\?"[^"]*"|'[^']*'|[^\n<&;,]+)/
 
 const isSecretName = (name: string) => SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_'))
 

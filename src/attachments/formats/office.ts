@@ -5,7 +5,7 @@ import { initSync, toMarkdownBytes } from '@firecrawl/anydoc-wasm'
 import { strFromU8, unzipSync } from 'fflate'
 import { DomUtils, parseDocument } from 'htmlparser2'
 import type { Image } from '../../model/prompt.ts'
-import { type Content, MOST_IMAGES, shortList, toContent } from '../content.ts'
+import { type Content, MOST_IMAGES, nameNumbers, shortList, toContent } from '../content.ts'
 
 const MIB = 1024 * 1024
 const UNPACKED = { bytes: 150 * MIB, xmlBytes: 30 * MIB, parts: 10_000 }
@@ -38,6 +38,13 @@ function listParts(bytes: Buffer): string[] {
 const unpack = (bytes: Buffer, isWanted: (path: string) => boolean) =>
   Object.entries(unzipSync(bytes, { filter: ({ name }) => isWanted(name) }))
 
+/** A part's name is the file's own text, and goes into a comment. */
+const nameOf = (path: string) =>
+  posix
+    .basename(path)
+    .replace(/[^\w.-]/g, '_')
+    .slice(-40)
+
 const parseXml = (part: Uint8Array) => parseDocument(strFromU8(part), { xmlMode: true })
 
 function sideTexts(bytes: Buffer, body: string): string[] {
@@ -50,6 +57,22 @@ function sideTexts(bytes: Buffer, body: string): string[] {
     const missing = [...new Set(lines)].filter((line) => !body.includes(line))
     return missing.length > 0 ? `## ${posix.basename(path)}\n\n${missing.join('\n')}` : []
   })
+}
+
+/** What the converter passes over without a word: all that a workbook hides, and a sheet or slide that is cut off. */
+function skippedParts(bytes: Buffer): (string | undefined)[] {
+  const isSheetOrSlide = (path: string) => /\/(worksheets|slides)\/\w+\.xml$/.test(path)
+  const pages = unpack(bytes, isSheetOrSlide).map(([path, part]) => ({ path, xml: strFromU8(part).trimEnd() }))
+  const damaged = pages.filter(({ xml }) => !/(worksheet|sld)>$/.test(xml.slice(-20)))
+  const hidesCells = pages.some(({ xml }) => /<(\w+:)?(row|col) [^<>]*hidden="(1|true)"/.test(xml))
+  const hiddenSheets = unpack(bytes, (path) => path === 'xl/workbook.xml')
+    .flatMap(([, part]) => DomUtils.getElementsByTagName((tag) => /^(\w+:)?sheet$/.test(tag), parseXml(part)))
+    .flatMap(({ attribs }, at) => (/hidden/i.test(attribs.state ?? '') ? at + 1 : []))
+  return [
+    shortList(damaged.map(({ path }) => nameOf(path))),
+    nameNumbers('hidden sheet', hiddenSheets),
+    hidesCells ? 'hidden cells' : undefined,
+  ]
 }
 
 function embeddedParts(bytes: Buffer, parts: string[]): string[] {
@@ -71,11 +94,7 @@ export async function readOffice(bytes: Buffer, { seesImages }: { seesImages: bo
   const shown: string[] = []
   const unread: string[] = []
   for (const path of embeddedParts(bytes, parts)) {
-    // The name is the file's own text, and goes into a comment.
-    const name = posix
-      .basename(path)
-      .replace(/[^\w.-]/g, '_')
-      .slice(-40)
+    const name = nameOf(path)
     let isWhole = false
     if (seesImages && images.length < MOST_IMAGES) {
       const { addIfRoom, readImage } = await import('./image.ts')
@@ -87,5 +106,5 @@ export async function readOffice(bytes: Buffer, { seesImages }: { seesImages: bo
     }
     if (!isWhole) unread.push(name)
   }
-  return toContent({ text, images, imagesFrom: shortList(shown), unread: [shortList(unread)] })
+  return toContent({ text, images, imagesFrom: shortList(shown), unread: [...skippedParts(bytes), shortList(unread)] })
 }

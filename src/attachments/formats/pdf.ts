@@ -2,8 +2,8 @@ import type { Image } from '../../model/prompt.ts'
 import { type Content, MAX_TEXT_BYTES, MOST_IMAGES, nameNumbers, range, toContent } from '../content.ts'
 import { openPdf } from './pdf-page.ts'
 
-/** PDFium keeps each scan that it has decoded until its document is closed, and the process is ended at 350 MB. */
-const STOP_AT_BYTES = 290 * 1024 * 1024
+/** PDFium keeps each scan that it has decoded until its document is closed, and a process that grows on is ended. */
+const STOP_AT_BYTES = 320 * 1024 * 1024
 
 /** The text of every page, and an image of each page that has to be seen, while there is room for one. */
 export async function readPdf(bytes: Buffer, options: { seesImages: boolean; deadlineMs: number }): Promise<Content> {

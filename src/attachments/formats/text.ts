@@ -11,11 +11,16 @@ const NOT_LATIN = {
   gb18030: 'gb18030',
   cp949: 'euc-kr',
 }
+/** Almost any Cyrillic capitals are also valid Chinese and Korean, so a faint likeness to those does not count. */
+const LEAST_CONFIDENCE: Record<string, number> = { gb18030: 0.03, 'euc-kr': 0.03 }
 const SAMPLE_WORDS = 5000
 
 const count = (text: string, pattern: RegExp) => text.length - text.replace(pattern, '').length
 
-async function encodingOf(bytes: Buffer): Promise<string | undefined> {
+/** A few undecodable bytes, as in a log that was cut in the middle of a letter, do not mean a wrong encoding. */
+const isGarbled = (text: string) => count(text, /\uFFFD/g) > count(text, /\P{ASCII}/gu) / 5
+
+async function encodingOf(bytes: Buffer): Promise<string> {
   // A log is mostly English, which drowns the few words that tell its encoding. So the detector gets only those.
   const words = bytes.toString('latin1').match(/[@-~\x80-\xff]{3,}/g) ?? []
   const sample = words
@@ -24,22 +29,27 @@ async function encodingOf(bytes: Buffer): Promise<string | undefined> {
     .join(' ')
   if (!sample) return 'windows-1252'
   // In a Latin alphabet, most letters of such words are still ASCII. In the others, half the bytes at most are.
-  const encodings: Record<string, string> = count(sample, /[\x80-\xff]/g) < 0.45 * sample.length ? LATIN : NOT_LATIN
-  const { detect } = await import('jschardet')
-  const { encoding } = detect(Buffer.from(sample, 'latin1'), { detectEncodings: Object.keys(encodings) })
-  return encoding ? encodings[encoding.toLowerCase()] : undefined
+  const isLatin = count(sample, /[\x80-\xff]/g) < 0.45 * sample.length
+  const encodings: Record<string, string> = isLatin ? LATIN : NOT_LATIN
+  const { detectAll } = await import('jschardet')
+  const options = { detectEncodings: Object.keys(encodings), minimumThreshold: 0 }
+  const guesses = detectAll(Buffer.from(sample, 'latin1'), options).flatMap(({ encoding, confidence }) => {
+    const name = encodings[encoding?.toLowerCase() ?? '']
+    return name && confidence >= (LEAST_CONFIDENCE[name] ?? 0) ? name : []
+  })
+  // The detector has no guess for some short lines of kana.
+  return guesses[0] ?? (isLatin ? 'windows-1252' : 'shift_jis')
 }
 
 /** The text of a file in Unicode or a code page, or nothing if it is not text. */
-export async function textOf(bytes: Buffer): Promise<string | undefined> {
+async function textOf(bytes: Buffer): Promise<string | undefined> {
   const unicode = decodeText(bytes)
   if (unicode.includes('\0')) return undefined
-  // A log that was cut in the middle of a letter is still UTF-8.
-  if (count(unicode, /\uFFFD/g) <= count(unicode, /[^\p{ASCII}]/gu) / 5) return unicode
-  const encoding = await encodingOf(bytes)
-  const text = encoding && new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
+  if (!isGarbled(unicode)) return unicode
+  const text = new TextDecoder(await encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n')
   // Control characters are the mark of binary data, but for white space and the escape that starts a colour code.
-  return text && count(text, /\uFFFD|(?!\s)\p{Cc}(?!\[)/gu) <= text.length / 100 ? text : undefined
+  const isBinary = count(text, /(?!\s)\p{Cc}(?!\[)/gu) > text.length / 100
+  return isBinary || isGarbled(text) ? undefined : text
 }
 
 /** Trackers that refuse `.har` files have taught people to rename them. */
