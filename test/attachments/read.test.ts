@@ -51,6 +51,7 @@ describe('text', () => {
     ['export.TS', 'video/mp2t'],
     ['events.jsonl', null],
     ['Dockerfile', null],
+    ['env.ts', null],
     ['export.log.1', null],
     ['rates.dat', 'text/plain'],
   ])('%s is text', async (name, mimeType) => {
@@ -260,7 +261,7 @@ describe('limits', () => {
   test('what cannot be read is not downloaded', async () => {
     const asked = []
     const readFile = createFileReader(async (url) => void asked.push(url), false)
-    const names = ['a.mp4', 'a.ZIP', 'a.svg', 'a.png', 'a.doc', '.env', 'prod.env', 'id_rsa', 'tls.pem']
+    const names = ['a.mp4', 'a.ZIP', 'a.svg', 'a.png', 'a.doc', '.env', 'prod.env', '.env.local', 'id_rsa', 'tls.pem']
     const files = [
       ...names.map((name) => attachment(name, 9)),
       attachment('a.log', 5 * MIB),
