@@ -16,7 +16,7 @@ const BY_TYPE: [Kind, RegExp][] = [
   ['office', /officedocument/i],
 ]
 /** Text files that exist to hold secrets. */
-const SECRETS = /(^|\.)env(\.|$)|\.(pem|key|ppk)$|^id_(rsa|dsa|ecdsa|ed25519)$|^\.(netrc|npmrc|pgpass)$/i
+const SECRETS = /^\.env\.|\.(env|pem|key|ppk)$|^id_(rsa|dsa|ecdsa|ed25519)$|^\.(netrc|npmrc|pgpass)$/i
 /** Pictures and documents that are stored as text, but whose content does not show in that text. */
 const MARKUP = /\.(svg|eps|ps|rtf)$/i
 

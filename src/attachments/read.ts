@@ -11,7 +11,7 @@ const MIB = 1024 * 1024
 /** YouTrack's own upload limit is 10 MiB unless an admin raises it. */
 const MAX_FILE_BYTES = 50 * MIB
 /** Long enough for a round of questions and answers, and small enough to keep while the service is idle. */
-const CACHE = { maxSize: 16 * MIB, ttl: 30 * 60_000, ttlAutopurge: true, updateAgeOnGet: true }
+const CACHE = { maxSize: 10 * MIB, ttl: 30 * 60_000, ttlAutopurge: true, updateAgeOnGet: true }
 
 type Download = (url: string, maxBytes: number) => Promise<Buffer | undefined>
 

@@ -58,6 +58,10 @@ describe('text', () => {
     expect(await read(name, 'total = 1', { mimeType })).toEqual({ text: 'total = 1' })
   })
 
+  test('a stray zero is dropped', async () => {
+    expect(await read('a.log', `${ENGLISH}\0`)).toEqual({ text: ENGLISH })
+  })
+
   test('binary data, blank text and a PDF under another name are unread', async () => {
     const binary = Buffer.from(Array.from({ length: 900 }, (_, at) => 1 + ((at * 37) % 255)))
     for (const content of [binary, 'a\0b', ' \r\n', pdf([''])]) expect(await read('dump', content)).toEqual({})
@@ -253,7 +257,8 @@ describe('HAR', () => {
       text: expect.stringContaining('at line'),
       unread: 'body of requests 2-3',
     })
-    expect(await read('a.json', file.slice(0, -9))).toEqual({})
+    for (const edited of [file.slice(0, -9), `// Saved today\n${file}`])
+      expect(await read('a.json', edited)).toEqual({})
   })
 })
 

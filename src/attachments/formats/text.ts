@@ -44,7 +44,8 @@ async function encodingOf(bytes: Buffer): Promise<string> {
 /** The text of a file in Unicode or a code page, or nothing if it is not text. */
 async function textOf(bytes: Buffer): Promise<string | undefined> {
   const unicode = decodeText(bytes)
-  if (unicode.includes('\0')) return undefined
+  // A crash or a fixed-width export leaves a few zeros in a text. Binary data is full of them.
+  if (count(unicode, /\0/g) > unicode.length / 50) return undefined
   if (!isGarbled(unicode)) return unicode
   const text = new TextDecoder(await encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n')
   // Control characters are the mark of binary data, but for white space and the escape that starts a colour code.
@@ -52,12 +53,12 @@ async function textOf(bytes: Buffer): Promise<string | undefined> {
   return isBinary || isGarbled(text) ? undefined : text
 }
 
-/** Trackers that refuse `.har` files have taught people to rename them. */
+/** Trackers that refuse `.har` files have taught people to rename them. One that was also edited is unread. */
 const looksLikeHar = (text: string) =>
-  [/^\s*\{/, /"log"\s*:\s*\{/, /"entries"\s*:\s*\[/, /"request"\s*:/].every((pattern) => pattern.test(text))
+  [/"log"\s*:\s*\{/, /"entries"\s*:\s*\[/, /"request"\s*:/].every((pattern) => pattern.test(text))
 
 export async function readText(bytes: Buffer): Promise<Content> {
   const text = await textOf(bytes)
   if (!text || text.startsWith('%PDF-')) return {}
-  return looksLikeHar(text) ? (await import('./har.ts')).readHar(bytes) : toContent({ text })
+  return looksLikeHar(text) ? (await import('./har.ts')).readHar(bytes) : toContent({ text: text.replaceAll('\0', '') })
 }
