@@ -22,7 +22,7 @@ export function checkAssignees(config: Config, bot: string, { key, issues, field
   )
   const agentLogins = agents.map(({ login }) => login ?? bot)
   const isNeeded = (login: string) => agentLogins.includes(login) || (agents.length === 0 && !triagesAll)
-  const assigned = issues.flatMap((issue) => fieldNamed(issue, name)?.logins ?? [])
+  const assigned = issues.flatMap((issue) => fieldNamed(issue, field?.name ?? name)?.logins ?? [])
 
   return [...new Set([bot, ...agentLogins])].map((login) => {
     const isAmong = (logins: string[]) => logins.some((one) => sameLogin(one, login))

@@ -23,7 +23,9 @@ export function checkWhen(when: ProjectConfig['when'], fields: ProjectField[]): 
   if (conditions.length === 0) return []
   const findings = conditions.flatMap(([name, values]) => {
     const field = findNamed(fields, name)
-    return field ? values.flatMap((value) => checkValue('`when`', value, field)) : noSuchField('`when`', name, fields)
+    if (!field) return noSuchField('`when`', name, fields)
+    if (field.isText) return fail(`\`when\` names ${field.name}, but it cannot match a text field. Leave it out.`)
+    return values.flatMap((value) => checkValue('`when`', value, field))
   })
   return findings.length > 0 ? findings : [ok('it has the fields and values that `when` names.')]
 }

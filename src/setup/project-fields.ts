@@ -1,17 +1,21 @@
 import { z } from 'zod'
 import type { Http } from '../youtrack/http.ts'
 import { segment } from '../youtrack/ids.ts'
-import { loginsIn } from '../youtrack/schemas.ts'
 import { NAME_FIELDS, Named } from '../youtrack/state-field.ts'
 import { remedyIn } from './finding.ts'
 
-const FIELDS = `id,isPublic,field(${NAME_FIELDS}),bundle(values(${NAME_FIELDS},isResolved),aggregatedUsers(login))`
+const WithLogin = z.object({ login: z.string() })
+/** A field's value may be one user, several, or something else altogether. */
+export const loginsIn = (value: unknown): string[] =>
+  [value].flat().flatMap((user) => WithLogin.safeParse(user).data?.login ?? [])
+
+const FIELDS = `id,isPublic,field(${NAME_FIELDS},fieldType(id)),bundle(values(${NAME_FIELDS},isResolved),aggregatedUsers(login))`
 const Value = Named.extend({ isResolved: z.boolean().nullish() })
 const ProjectField = z
   .object({
     id: z.string(),
     isPublic: z.boolean().nullish(),
-    field: Named.nullish(),
+    field: Named.extend({ fieldType: z.object({ id: z.string().nullish() }).nullish() }).nullish(),
     bundle: z.object({ values: z.array(Value).nullish(), aggregatedUsers: z.unknown().optional() }).nullish(),
   })
   .transform(({ id, isPublic, field, bundle }) => {
@@ -21,6 +25,7 @@ const ProjectField = z
       name: field?.name ?? id,
       localizedName: field?.localizedName,
       isPublic,
+      isText: field?.fieldType?.id === 'text',
       /** Absent for a text, a number or a user, and where permissions hide the list. */
       values: bundle?.values,
       /** The logins that a user field takes, unless permissions hide them. */

@@ -2,9 +2,9 @@
 import { z } from 'zod'
 import type { Http } from '../youtrack/http.ts'
 import { segment } from '../youtrack/ids.ts'
-import { loginsIn, TAG_FIELDS, Tag } from '../youtrack/schemas.ts'
+import { TAG_FIELDS, Tag } from '../youtrack/schemas.ts'
 import { Named, Transition } from '../youtrack/state-field.ts'
-import { type ProjectField, readProjectFields } from './project-fields.ts'
+import { loginsIn, type ProjectField, readProjectFields } from './project-fields.ts'
 
 const SAMPLE_ROWS = 100
 

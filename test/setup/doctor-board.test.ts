@@ -31,12 +31,17 @@ test('names pass in any letter case or translated, also for a bot that sees the 
 })
 
 test('each wrong name is listed, with the names that there are', async () => {
-  const board = { when: { Kind: 'Bug', Type: ['Bug', 'Story'] }, states: { ready: 'Done', working: 'Doing' } }
+  const board = {
+    when: { Kind: 'Bug', Type: ['Bug', 'Story'], Notes: 'x' },
+    states: { ready: 'Done', working: 'Doing' },
+  }
   const world = await soundWorld({ config: { projects: { DEMO: board } } })
+  world.tracker.field('DEMO', 'Notes', { type: 'text' })
   expect((await doctor(world)).failed).toEqual(
     like(
       '`when` names the field "Kind", but the project has: State, Assignee, Priority, Type',
       '`when` names "Story", but the values of Type are: Bug, Feature, Task, Epic',
+      '`when` names Notes, but it cannot match a text field',
       'states.ready names "Done", which resolves the issue',
       'states.working names "Doing", but the values of State are: Open, ',
     ),

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { createRepository } from '../../src/git/repository.ts'
-import { openStore } from '../../src/store/store.ts'
+import { openSqliteDatabase } from '../../src/store/sqlite-database.ts'
 import { CLEAR } from '../support/points.ts'
 import { hasPostgres, query, startPostgres } from '../support/postgres.ts'
 import { hasVault, startVault } from '../support/vault.ts'
@@ -105,7 +105,8 @@ test('a web page in place of the API, an unusable model and data from a newer ve
   const world = await soundWorld()
   world.config.youtrack.url = new URL(world.tracker.url).origin
   world.reply = () => ({ raw: { content: 'Sure!' } })
-  await (await openStore(world.config.dataDir, undefined, () => {})).close(0)
+  mkdirSync(world.config.dataDir)
+  await (await openSqliteDatabase(world.config.dataDir)).db.destroy()
   new Sqlite(join(world.config.dataDir, 'app.db')).exec("INSERT INTO kysely_migration VALUES ('999-new', '')").close()
   expect((await doctor(world)).failed).toEqual(like('newer version', 'context path', 'unusable twice'))
 })
