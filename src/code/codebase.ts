@@ -58,7 +58,7 @@ export async function openCodebase(sources: Source[], thread: SearchThread, reda
       return { map: parts.map(({ map }) => map).join('\n\n'), excerpts: parts.flatMap(({ excerpts }) => excerpts) }
     },
 
-    async look(items, shown) {
+    async look(items, shown, query) {
       if (opened.length === 0) return { excerpts: [], notFound: items }
       const repositories = opened.map(({ name, tokens, key }) => ({
         name,
@@ -66,7 +66,7 @@ export async function openCodebase(sources: Source[], thread: SearchThread, reda
         tokens: Math.floor(tokens / 2),
         shown: shown.filter(({ repository = name }) => repository === name),
       }))
-      const { answers, notFound } = await thread.run('look', { items, repositories })
+      const { answers, notFound } = await thread.run('look', { items, repositories, query })
       return { excerpts: answers.flatMap(({ name, excerpts }) => finish(name, excerpts)), notFound }
     },
   }

@@ -5,22 +5,23 @@ import { sourceText } from './file-kinds.ts'
 import type { CodeFile, Snapshot } from './snapshot.ts'
 import { countTerms, definitionTerm, pathTerm } from './terms.ts'
 
-const BATCH_BYTES = 4 * 2 ** 20
+const BATCH_BYTES = 2 * 2 ** 20
 /** BM25 gives little for further repeats, so storing them would only cost memory. */
 const MOST_REPEATS = 8
 
 /** A full-text index of one repository's files, in SQLite's FTS5. It moves from commit to commit by their differences. */
 export class FileIndex {
-  readonly #db = new Database(':memory:')
+  readonly #db = new Database(':memory:').exec(`
+    CREATE VIRTUAL TABLE files USING fts5(terms, tokenize = "ascii tokenchars '_'");
+    CREATE VIRTUAL TABLE vocabulary USING fts5vocab(files, row)`)
+  readonly #insert = this.#db.prepare('INSERT INTO files VALUES (?)')
+  readonly #delete = this.#db.prepare('DELETE FROM files WHERE rowid = ?')
+  readonly #countFiles = this.#db.prepare<[string], number>('SELECT doc FROM vocabulary WHERE term = ?').pluck()
+  readonly #match = this.#db.prepare<[string], [number, number]>('SELECT rowid, -bm25(files) FROM files(?)').raw()
   /** By path. `row` is absent for a file that proved not to be source text. */
   readonly #indexed = new Map<string, { blob: string; row: number | undefined }>()
   readonly #paths = new Map<number, string>()
   #snapshot: Snapshot | undefined
-
-  constructor() {
-    this.#db.exec(`CREATE VIRTUAL TABLE files USING fts5(terms, tokenize = "ascii tokenchars '_'");
-      CREATE VIRTUAL TABLE vocabulary USING fts5vocab(files, row)`)
-  }
 
   async moveTo(snapshot: Snapshot): Promise<void> {
     if (this.#snapshot === snapshot) return
@@ -38,28 +39,33 @@ export class FileIndex {
     this.#snapshot = snapshot
   }
 
-  get fileCount(): number {
-    return this.#paths.size
-  }
-
   isSourceText(path: string): boolean {
     return this.#indexed.get(path)?.row !== undefined
   }
 
-  /** In how many files each term stands. */
-  frequencies(terms: string[]): Map<string, number> {
-    const select = this.#db.prepare<[string], number>('SELECT doc FROM vocabulary WHERE term = ?').pluck()
-    return new Map(terms.map((term) => [term, select.get(term) ?? 0]))
+  /** The inverse document frequency of a term, or 0 if no file holds it. */
+  rarityOf(term: string): number {
+    const files = this.#countFiles.get(term)
+    return files ? Math.log(1 + this.#oddsAgainst(files)) : 0
   }
 
-  /** For each file that holds a term, the sum of each term's BM25 score times its weight. */
-  score(weights: Map<string, number>): Map<string, number> {
-    const select = this.#db.prepare<[string], [number, number]>('SELECT rowid, -bm25(files) FROM files(?)').raw()
+  /**
+   * The BM25 score of each file that holds a term. The weights stand in for the terms' rarity. Terms are taken in
+   * order, until `mostPostings` entries of the index have been read.
+   */
+  score(weights: Map<string, number>, mostPostings: number): Map<string, number> {
     const scores = new Map<string, number>()
+    let postings = 0
     for (const [term, weight] of weights) {
-      for (const [row, score] of select.all(`"${term}"`)) {
+      if (postings > mostPostings) break
+      const rows = this.#match.all(`"${term}"`)
+      postings += rows.length
+      // FTS5's own rarity is divided out. It is next to 0 for a term in half of the files, as most are in a small repository.
+      const ownRarity = Math.log(this.#oddsAgainst(rows.length))
+      const factor = weight / (ownRarity > 0 ? ownRarity : 1e-6)
+      for (const [row, score] of rows) {
         const path = this.#paths.get(row) as string
-        scores.set(path, (scores.get(path) ?? 0) + weight * score)
+        scores.set(path, (scores.get(path) ?? 0) + factor * score)
       }
     }
     return scores
@@ -69,12 +75,16 @@ export class FileIndex {
     this.#db.close()
   }
 
+  #oddsAgainst(files: number): number {
+    return (this.#paths.size - files + 0.5) / (files + 0.5)
+  }
+
   #add({ path, blob }: CodeFile, text: string | undefined): void {
     if (text === undefined) {
       this.#indexed.set(path, { blob, row: undefined })
       return
     }
-    const { lastInsertRowid } = this.#db.prepare('INSERT INTO files VALUES (?)').run(termsOfFile(path, text))
+    const { lastInsertRowid } = this.#insert.run(termsOfFile(path, text))
     this.#indexed.set(path, { blob, row: Number(lastInsertRowid) })
     this.#paths.set(Number(lastInsertRowid), path)
   }
@@ -83,7 +93,7 @@ export class FileIndex {
     const row = this.#indexed.get(path)?.row
     this.#indexed.delete(path)
     if (row === undefined) return
-    this.#db.prepare('DELETE FROM files WHERE rowid = ?').run(row)
+    this.#delete.run(row)
     this.#paths.delete(row)
   }
 }

@@ -33,27 +33,33 @@ export function pathReadings(item: string, repository: string): PathItem[] {
 
 /** Whether an item can only mean a file. Searching for its words would answer with other files, as if they were it. */
 export const isPathOnly = (item: string): boolean =>
-  !/\s/.test(item) && /^\.\w|^\.*\/.*\.\w+|\/.*\.\w+(:[\d-]+)?$|\.\w+:\d+$|\w\/$/.test(item)
+  !/\s/.test(item) &&
+  /^\.\w|^\.*\/.*\.\w+|\/.*\.\w+(:[\d-]+)?$|\.\w+:\d+$|\w\/$|\.([jt]sx?|py|go|java|kt|rb|php|cs|rs|vue|md|ya?ml)$/.test(
+    item,
+  )
 
 /** Each test is tried only if the ones before it match no file. A path is only ever compared with the commit's list. */
-export function filesAt({ files }: Snapshot, path: string): { files: CodeFile[]; isFolder: boolean } | undefined {
-  const exact = files.get(path)
-  if (exact) return { files: [exact], isFolder: false }
+export function filesAt(snapshot: Snapshot, path: string): CodeFile[] {
+  const exact = snapshot.files.get(path)
+  if (exact) return [exact]
   const wanted = `/${path.toLowerCase().replace(/\/\**$/, '')}`
-  const mayBeWord = !/[./]/.test(path)
-  const tests: [isFolder: boolean, fits: (path: string) => boolean][] = [
-    [false, (other) => other === wanted],
-    [true, (other) => other.startsWith(`${wanted}/`) && !mayBeWord],
-    [false, (other) => other.endsWith(wanted)],
-    [true, (other) => other.includes(`${wanted}/`) && !mayBeWord],
+  const hasSlash = path.includes('/')
+  const where = (fits: (other: string) => boolean) =>
+    [...snapshot.files.values()].filter((file) => fits(`/${file.path.toLowerCase()}`))
+  const tests: ((other: string) => boolean)[] = [
+    (other) => other === wanted || other.startsWith(`${wanted}/`),
+    // With no slash, the name of an inner folder is more likely a word to search for.
+    (other) => other.endsWith(wanted) || (hasSlash && other.includes(`${wanted}/`)),
     // The path of an import has no extension, and a model may guess the wrong one.
-    [false, (other) => path.includes('/') && withoutExtension(other).endsWith(withoutExtension(wanted))],
+    (other) => hasSlash && withoutExtension(other).endsWith(withoutExtension(wanted)),
   ]
-  for (const [isFolder, fits] of tests) {
-    const found = [...files.values()].filter((file) => fits(`/${file.path.toLowerCase()}`))
-    if (found.length > 0) return { files: found, isFolder }
+  for (const fits of tests) {
+    const found = where(fits)
+    if (found.length > 0) return found
   }
-  return undefined
+  // It may also guess the wrong folder.
+  const namesakes = where((other) => other.endsWith(wanted.slice(wanted.lastIndexOf('/'))))
+  return namesakes.length === 1 ? namesakes : []
 }
 
 const withoutExtension = (path: string): string => path.replace(/(?<=\w)\.\w+$/, '')

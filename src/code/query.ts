@@ -1,75 +1,42 @@
-import type { CodeFile, Snapshot } from './snapshot.ts'
 import { countTerms, definitionTerm, pathTerm, wordsOf } from './terms.ts'
 import type { CodeQuery } from './types.ts'
 
 /** The weight of each term. */
 export type Weights = Map<string, number>
 
-const TITLE_WEIGHT = 3
 /** The start of an issue says what it is about, and a long log after it must not slow the search. */
-const MOST_QUERY_CHARACTERS = 20_000
+export const MOST_QUERY_CHARACTERS = 20_000
+const TITLE_WEIGHT = 3
+/** In a part with more terms, each counts for less, so that a pasted log does not drown the title. */
+const USUAL_TERMS = 30
+// What it counts that a file defines a word, if the word is written as code or if it is not.
+const CODE_NAME_WEIGHT = 2
+const PLAIN_NAME_WEIGHT = 0.7
 
 /** A name is written as code if it has parts, or stands in backticks, after a dot or before a bracket. */
 const CODE_NAME = /(?<=[`.])\w+|\b\w+(?=[(`])|\b\w+_\w+|\b\w*[a-z][A-Z]\w*/g
+const BLOCK = /^ *```[\s\S]*?^ *```|<details>[\s\S]*?<\/details>/gm
+/** The instructions of an issue template. */
+const HIDDEN_COMMENT = /<!--[\s\S]*?-->/g
 
-export function weighTerms(query: CodeQuery): Weights {
+export function weighTerms({ title, text }: CodeQuery): Weights {
+  const body = text.slice(0, MOST_QUERY_CHARACTERS).replace(HIDDEN_COMMENT, ' ')
   const weights: Weights = new Map()
-  const add = (term: string, weight: number) => weights.set(term, (weights.get(term) ?? 0) + weight)
-  for (const [whole, weight] of [
-    [query.title, TITLE_WEIGHT],
-    [query.text, 1],
-  ] as const) {
-    const text = whole.slice(0, MOST_QUERY_CHARACTERS)
-    for (const [term, count] of countTerms(text)) {
-      add(term, weight * (1 + 0.5 * Math.log(count)))
-      add(pathTerm(term), weight * 0.7)
-    }
-    const codeNames = new Set(text.replace(/\w{100,}/g, '').match(CODE_NAME))
-    for (const word of new Set(wordsOf(text))) add(definitionTerm(word), weight * (codeNames.has(word) ? 1 : 0.4))
-  }
+  addTerms(weights, title.slice(0, MOST_QUERY_CHARACTERS), TITLE_WEIGHT)
+  for (const part of [body.replace(BLOCK, ' '), ...(body.match(BLOCK) ?? [])]) addTerms(weights, part, 1)
   return weights
 }
 
-/** A file that the issue names, with the lines that a stack trace or a link gives. */
-export interface Mention {
-  /** 1 if no other file fits the name, and less if several do. */
-  certainty: number
-  lines: number[]
-}
-
-const PATH_AND_LINE = /(?<![\w./\\@[\]-])([\w./\\@[\]-]{1,300}\.\w+)(?:(?::|#L|", line |\()(\d+))?/g
-const MOST_NAMESAKES = 4
-
-export function findMentions({ files }: Snapshot, { title, text }: CodeQuery): Map<CodeFile, Mention> {
-  const byName = new Map<string, CodeFile[]>()
-  for (const file of files.values()) {
-    const name = file.path.slice(file.path.lastIndexOf('/') + 1)
-    byName.set(name, byName.get(name) ?? [])
-    byName.get(name)?.push(file)
+function addTerms(weights: Weights, text: string, partWeight: number): void {
+  const counts = countTerms(text)
+  const scale = partWeight * Math.sqrt(Math.min(1, USUAL_TERMS / counts.size))
+  const add = (term: string, weight: number) => weights.set(term, (weights.get(term) ?? 0) + scale * weight)
+  for (const [term, count] of counts) {
+    add(term, 1 + Math.log(count) / 2)
+    add(pathTerm(term), 1)
   }
-  const mentions = new Map<CodeFile, Mention>()
-  for (const [, written = '', line] of `${title}\n${text}`.slice(0, MOST_QUERY_CHARACTERS).matchAll(PATH_AND_LINE)) {
-    const parts = written.split(/[/\\]+/)
-    const namesakes = byName.get(parts.at(-1) ?? '') ?? []
-    const shared = namesakes.map(({ path }) => sharedEnd(path.split('/'), parts))
-    const most = Math.max(...shared)
-    const best = namesakes.filter((_, at) => shared[at] === most)
-    // A path of which only the name fits is most likely that of another project's file.
-    const isForeign = most === 1 && parts.length > 2 && best.every(({ path }) => path.includes('/'))
-    if (isForeign || best.length > MOST_NAMESAKES) continue
-    for (const file of best) {
-      const { certainty = 0, lines = [] } = mentions.get(file) ?? {}
-      mentions.set(file, {
-        certainty: Math.max(certainty, 1 / best.length),
-        lines: line ? [...lines, Number(line)] : lines,
-      })
-    }
+  const codeNames = new Set(text.replace(/\w{100,}/g, '').match(CODE_NAME))
+  for (const word of new Set(wordsOf(text))) {
+    add(definitionTerm(word), codeNames.has(word) ? CODE_NAME_WEIGHT : PLAIN_NAME_WEIGHT)
   }
-  return mentions
-}
-
-function sharedEnd(a: string[], b: string[]): number {
-  let count = 0
-  while (count < a.length && a.at(-1 - count) === b.at(-1 - count)) count += 1
-  return count
 }

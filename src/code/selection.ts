@@ -28,13 +28,21 @@ export class Selection {
     return this.#tokensLeft
   }
 
-  /** Adds the new lines of a candidate, from its first on, as far as they fit. Returns whether all did. */
-  async add({ file, text, first, last }: Candidate, mostTokens = this.#tokensLeft): Promise<boolean> {
+  has({ path }: CodeFile): boolean {
+    return !!this.#chosen.get(path)?.size
+  }
+
+  /** Adds the lines that are new, in order, as long as `reserve` tokens are left. Returns whether all fitted. */
+  async addAll(candidates: Candidate[], reserve = 0): Promise<boolean> {
+    for (const candidate of candidates) if (!(await this.#add(candidate, reserve))) return false
+    return true
+  }
+
+  async #add({ file, text, first, last }: Candidate, reserve: number): Promise<boolean> {
     const lines = await text.maskedLines()
     const chosen = this.#chosen.get(file.path) ?? new Map<number, string>()
     this.#chosen.set(file.path, chosen)
     const shown = this.#shown.filter(({ path }) => path === file.path)
-    const floor = Math.max(0, this.#tokensLeft - mostTokens)
     for (let number = first; number <= last; number += 1) {
       if (chosen.has(number) || shown.some(({ firstLine, lastLine }) => firstLine <= number && number <= lastLine))
         continue
@@ -43,7 +51,7 @@ export class Selection {
       if (startsExcerpt && !line.trim()) continue
       const tokens =
         estimateTokens(`\n${clipLine(line)}`) + (startsExcerpt ? FRAME_TOKENS + estimateTokens(file.path) : 0)
-      if (this.#tokensLeft - tokens < floor) return false
+      if (this.#tokensLeft - tokens < reserve) return false
       this.#tokensLeft -= tokens
       chosen.set(number, line)
     }

@@ -26,6 +26,10 @@ const snapshots = new LRUCache<string, Snapshot>({
   maxSize: 2 * MOST_FILES,
   sizeCalculation: ({ files }) => files.size + 1000,
 })
+/** Listing a commit that is too large takes seconds, so it is done once. */
+const refusals = new LRUCache<string, TooLarge>({ max: 100 })
+
+class TooLarge extends Error {}
 
 export async function openSnapshot(key: SnapshotKey): Promise<Snapshot> {
   const { exclude } = key
@@ -37,20 +41,26 @@ export async function openSnapshot(key: SnapshotKey): Promise<Snapshot> {
     }
   }
   const series = JSON.stringify([key.gitDir, exclude])
-  const snapshot: Snapshot = snapshots.get(series + key.commit) ?? {
-    series,
-    files: chooseFiles(await listFiles(key), exclude),
-    read: (files) => readBlobs(key.gitDir, files),
+  const id = series + key.commit
+  const known = snapshots.get(id)
+  if (known) return known
+  if (refusals.has(id)) throw refusals.get(id)
+  try {
+    const files = chooseFiles(await listFiles(key), exclude)
+    const snapshot: Snapshot = { series, files, read: (some) => readBlobs(key.gitDir, some) }
+    snapshots.set(id, snapshot)
+    return snapshot
+  } catch (error) {
+    if (error instanceof TooLarge) refusals.set(id, error)
+    throw error
   }
-  snapshots.set(series + key.commit, snapshot)
-  return snapshot
 }
 
 function chooseFiles(all: TreeFile[], exclude: string[]): Map<string, CodeFile> {
   const files = readableFiles(all, exclude)
   const megabytes = files.reduce((sum, { bytes }) => sum + bytes, 0) / 2 ** 20
   if (files.length > MOST_FILES || megabytes > MOST_MEGABYTES) {
-    throw new Error(
+    throw new TooLarge(
       `It is too large: it has ${files.length} files to read, of ${Math.ceil(megabytes)} MB, and the limits are ` +
         `${MOST_FILES} files and ${MOST_MEGABYTES} MB. List folders that do not matter under repository.exclude.`,
     )
@@ -59,7 +69,7 @@ function chooseFiles(all: TreeFile[], exclude: string[]): Map<string, CodeFile> 
 }
 
 /** By blob. The size is in bytes of text, and what is derived from the text takes some ten times as much. */
-const texts = new LRUCache<string, SourceText>({ maxSize: 4 * 2 ** 20 })
+const texts = new LRUCache<string, SourceText>({ maxSize: 3 * 2 ** 20 })
 
 /** Leaves out the files that turn out to be binary, minified or generated. */
 export async function readTexts(snapshot: Snapshot, files: CodeFile[]): Promise<Map<CodeFile, SourceText>> {

@@ -1,6 +1,6 @@
 import { maskSecrets } from '../lib/secret-scan.ts'
 import { definedName } from './definitions.ts'
-import { countTerms, type TermCounts } from './terms.ts'
+import { termsOf } from './terms.ts'
 
 /** Lines count from 1, and both ends are included. */
 export interface LineRange {
@@ -14,8 +14,7 @@ export interface Passage extends LineRange {
   names: string[]
   /** The line that starts the innermost definition. */
   definedAt: number | undefined
-  terms: TermCounts
-  termCount: number
+  terms: string[]
 }
 
 export interface Definition {
@@ -79,10 +78,8 @@ export class SourceText {
   }
 
   #passage(range: LineRange, enclosing: Definition[]): Passage {
-    const terms = countTerms(this.lines.slice(range.first - 1, range.last).join('\n'))
-    let termCount = 0
-    for (const count of terms.values()) termCount += count
-    return { ...range, names: enclosing.map(({ name }) => name), definedAt: enclosing.at(-1)?.line, terms, termCount }
+    const terms = termsOf(this.lines.slice(range.first - 1, range.last).join('\n'))
+    return { ...range, names: enclosing.map(({ name }) => name), definedAt: enclosing.at(-1)?.line, terms }
   }
 }
 

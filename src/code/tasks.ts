@@ -25,7 +25,7 @@ export async function read({ key, path }: { key: SnapshotKey; path: string }): P
 
 type Repository = Omit<LookTarget, 'snapshot'> & { key: SnapshotKey }
 
-export async function look({ items, repositories }: { items: string[]; repositories: Repository[] }) {
-  const targets = repositories.map(async ({ key, ...rest }) => ({ ...rest, snapshot: await openSnapshot(key) }))
-  return answerLook(items, await Promise.all(targets))
+export async function look(input: { items: string[]; repositories: Repository[]; query: CodeQuery | undefined }) {
+  const targets = input.repositories.map(async ({ key, ...rest }) => ({ ...rest, snapshot: await openSnapshot(key) }))
+  return answerLook(input.items, await Promise.all(targets), input.query)
 }

@@ -1,8 +1,6 @@
 // Turns code and prose into the terms that are matched.
 import { stemmer } from 'stemmer'
 
-export type TermCounts = Map<string, number>
-
 const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*/gu
 const WORD_PART = /\p{Lu}+(?!\p{Ll})\p{N}*|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+\p{N}*/gu
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u
@@ -10,7 +8,7 @@ const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\
 const LONGEST_WORD = 80
 /** With no stemmer for a language, a word's start stands for all its forms. */
 const STEM_LETTERS = 5
-const MOST_CACHED_WORDS = 100_000
+const MOST_CACHED_WORDS = 50_000
 
 const STOP_WORDS = new Set(
   `a an and are as at be been but by can could did do does for from had has have he how i if in into is it its me my
@@ -27,12 +25,12 @@ function stemsOf(part: string): string[] {
 }
 
 /** `parse_date`, `parseDate` and `ParseDate` are one name. */
-export const plainName = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
+const plainName = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
 
 const cache = new Map<string, string[]>()
 
 /** The stems of a word's parts and, if there are several parts, the whole word too. */
-export function termsOfWord(word: string): string[] {
+function termsOfWord(word: string): string[] {
   const known = cache.get(word)
   if (known) return known
   if (word.length > LONGEST_WORD) return []
@@ -47,11 +45,16 @@ export function termsOfWord(word: string): string[] {
 
 export const wordsOf = (text: string): string[] => text.match(WORD) ?? []
 
-export function countTerms(text: string): TermCounts {
-  const counts: TermCounts = new Map()
-  for (const word of wordsOf(text)) {
-    for (const term of termsOfWord(word)) counts.set(term, (counts.get(term) ?? 0) + 1)
-  }
+export function termsOf(text: string): string[] {
+  // This runs on every word of a repository, and flatMap takes several times as long.
+  const terms: string[] = []
+  for (const word of wordsOf(text)) for (const term of termsOfWord(word)) terms.push(term)
+  return terms
+}
+
+export function countTerms(text: string): Map<string, number> {
+  const counts = new Map<string, number>()
+  for (const term of termsOf(text)) counts.set(term, (counts.get(term) ?? 0) + 1)
   return counts
 }
 

@@ -22,7 +22,7 @@ export class SearchThread {
           minThreads: 0,
           maxThreads: 1,
           idleTimeout: this.#idleMs ?? Number.POSITIVE_INFINITY,
-          resourceLimits: { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1024 },
+          resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 512 },
         }),
     )
     return (await (await this.#pool).run(input, { name })) as Awaited<ReturnType<Tasks[Name]>>

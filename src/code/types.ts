@@ -26,9 +26,10 @@ export interface Codebase {
   overview(query: CodeQuery): Promise<{ map: string; excerpts: Excerpt[] }>
   /**
    * Answers one `look`: each item is a path, a `path:line` or words to search for. The excerpts take at most half of
-   * `tokens`, and repeat no line of `shown`. `notFound` lists the items that found nothing.
+   * `tokens`, and repeat no line of `shown`. `notFound` lists the items that found nothing. Of a file that
+   * is too long to show whole, the passages that match `query` come first.
    */
-  look(items: string[], shown: Excerpt[]): Promise<{ excerpts: Excerpt[]; notFound: string[] }>
+  look(items: string[], shown: Excerpt[], query?: CodeQuery): Promise<{ excerpts: Excerpt[]; notFound: string[] }>
 }
 
 /** A checkout on disk. It stands at no commit, so `commits` is empty. */

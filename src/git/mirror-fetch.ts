@@ -98,7 +98,7 @@ const namesIn = (folder: string): Promise<string[]> => readdir(folder, { recursi
 
 /** A git that was killed leaves its locks, which would fail every later fetch, and half a download. */
 async function removeLeftovers(gitDir: string): Promise<void> {
-  const leftovers = (await namesIn(gitDir)).filter((name) => /\.(lock|keep)$|(^|\/)(tmp|shallow)_\w+$/.test(name))
+  const leftovers = (await namesIn(gitDir)).filter((name) => /\.(lock|keep|temp)$|(^|\/)(tmp|shallow)_\w+$/.test(name))
   await Promise.all(leftovers.map((name) => rm(join(gitDir, name), { force: true, recursive: true })))
 }
 

@@ -14,7 +14,7 @@ export const MIRROR_LIMITS = {
   mostBytes: 2 * 2 ** 30,
   timeoutMs: 600_000,
   /** How long a caller waits for a fetch when an older commit is at hand. */
-  patienceMs: 5000,
+  patienceMs: 10_000,
 }
 
 export interface MirrorOptions {
@@ -53,20 +53,25 @@ export class Mirror {
     this.#stampFile = join(this.#gitDir, 'fetched')
   }
 
-  /** The branch's commit, at most `refreshMs` old. If the fetch fails it is the last one, and `failure` says why. */
+  /**
+   * The branch's commit, at most `refreshMs` old. If the fetch fails or is slow it is the last one, and `failure` says
+   * why. With a `refreshMs` of 0, a slow fetch is waited for.
+   */
   async latest(refreshMs: number): Promise<Revision & { failure: string | undefined }> {
     const gitDir = this.#gitDir
     let commit = await findCommit(gitDir, TIP)
     const isDue = commit
       ? !this.#failedWithin(refreshMs) && !(await this.#fetchedWithin(refreshMs))
       : !this.#failedWithin(Math.min(refreshMs, LONGEST_RETRY_MS))
+    let isBehind = false
     if (isDue) {
       this.#update ??= this.#startUpdate(refreshMs)
       const { done, patience } = this.#update
       await (commit && refreshMs > 0 ? Promise.race([done, patience]) : done)
+      isBehind = this.#update?.done === done
       commit = await findCommit(gitDir, TIP)
     }
-    const failure = this.#failure?.reason
+    const failure = isBehind ? 'The fetch is slow, and is still running.' : await this.#currentFailure()
     if (!commit) throw new UnreadableRepository(failure ?? 'Its mirror was removed. The next call fetches it again.')
     return { gitDir, commit, failure }
   }
@@ -146,21 +151,29 @@ export class Mirror {
     return withFileLock(`${this.#gitDir}.lock`, this.#options.signal, work)
   }
 
+  async #currentFailure(): Promise<string | undefined> {
+    // Another process may have had more luck since.
+    if (this.#failure && (await this.#fetchedWithin(performance.now() - this.#failure.at))) this.#failure = undefined
+    return this.#failure?.reason
+  }
+
   #noteFailure(error: unknown): string {
     const { branch, token } = this.#options
     const reason = error instanceof GitError ? explainFetchError(error.message, branch, !!token()) : messageOf(error)
-    this.#failure = { reason, at: Date.now() }
+    this.#failure = { reason, at: performance.now() }
     return reason
   }
 
   #failedWithin(ms: number): boolean {
-    return !!this.#failure && Date.now() - this.#failure.at < ms
+    return !!this.#failure && performance.now() - this.#failure.at < ms
   }
 
   async #fetchedWithin(ms: number): Promise<boolean> {
     const stamp = await stat(this.#stampFile).catch(() => undefined)
-    // A clock that was set back must not stop the fetches.
-    return !!stamp && Math.abs(Date.now() - stamp.mtimeMs) < ms
+    if (!stamp) return false
+    const age = Date.now() - Math.floor(stamp.mtimeMs)
+    // A stamp from the future means that the clock was set back, which must not stop the fetches.
+    return age >= 0 && age < ms
   }
 }
 

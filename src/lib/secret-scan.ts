@@ -49,7 +49,7 @@ const CERTAIN: Record<string, RegExp> = {
 /** These also match test data. That is reason enough to hide them, but not to refuse a commit. */
 const LIKELY: Record<string, RegExp> = {
   'password in a URL': URL_PASSWORD,
-  'JSON web token': /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/dg,
+  'JSON web token': /\beyJ[\w-]{10,4000}\.eyJ[\w-]{10,}\.[\w-]{10,}/dg,
   'authorization header': /\b(?:Bearer|Basic) (?<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)/dg,
   'quoted credential':
     /(?:password|passwd|pwd|secret|token|(?:api|secret|access|private)[_-]?key)["']?[ \t]*(?::=|=>|[:=])[ \t]*["'`](?<value>(?=[^\s"'`]{0,200}\d)[^\s"'`]{8,})["'`]/dgi,
