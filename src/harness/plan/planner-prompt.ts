@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Excerpt } from '../../code/index.ts'
+import type { CodeQuery, Excerpt } from '../../code/index.ts'
 import type { Part, Prompt } from '../../model/prompt.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
 import { listsIn } from './author-lists.ts'
@@ -20,6 +20,8 @@ export interface Request {
   decisions: DecisionDraft[]
   goal?: string | undefined
   acceptance?: string[] | undefined
+  /** What triage searched the code for. By default, the title and the description. */
+  query?: CodeQuery | undefined
   /** The paths that triage expects the work to touch. */
   files?: string[] | undefined
   /** A plan of this request that was carried out before the request changed. */

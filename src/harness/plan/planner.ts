@@ -35,13 +35,14 @@ async function askWithCode(planner: Planner, codebase: Codebase, request: Reques
   const { model } = planner
   const checks = checksOf(planner)
   const fits = (code: ShownCode) => model.fits(planPrompt(request, code, checks), REPAIR_TOKENS)
-  const overview = await codebase.overview({ title: request.title, text: request.description })
+  const query = request.query ?? { title: request.title, text: request.description }
+  const overview = await codebase.overview(query)
   let { excerpts } = overview
   const notFound: string[] = []
   let wanted = request.files ?? []
   for (let looks = 0; ; looks++) {
     if (wanted.length) {
-      const found = await codebase.look(wanted, excerpts)
+      const found = await codebase.look(wanted, excerpts, query)
       // What was asked for by name comes first, so that it is the last to be cut.
       excerpts = [...found.excerpts, ...excerpts]
       notFound.push(...found.notFound)
