@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { DEFAULT_TOKENS, isLocalPath, type RepositoryConfig } from '../config/repository-schema.ts'
 import type { Secrets } from '../config/secrets.ts'
 import { MIRROR_LIMITS, Mirror, noSuchCommit } from '../git/mirror.ts'
@@ -13,7 +13,6 @@ import type { Checkout, Codebase } from './types.ts'
 export interface CodebasesOptions {
   dataDir: string
   secrets: Pick<Secrets, 'get' | 'redact'>
-  limits?: Partial<typeof MIRROR_LIMITS>
 }
 
 export interface OpenOptions {
@@ -67,18 +66,18 @@ export class Repositories {
   }
 
   #mirrorOf(address: string, branch: string | undefined): Mirror {
-    const { dataDir, secrets, limits } = this.#options
+    const { dataDir, secrets } = this.#options
     const url = isLocalPath(address) ? resolve(address) : address
     const key = JSON.stringify([url, branch])
     const mirror =
       this.#mirrors.get(key) ??
       new Mirror({
-        folder: resolve(join(dataDir, 'mirrors')),
+        folder: resolve(dataDir, 'mirrors'),
         url,
         branch,
         token: () => secrets.get('GIT_TOKEN'),
         signal: this.#closing.signal,
-        limits: { ...MIRROR_LIMITS, ...limits },
+        limits: MIRROR_LIMITS,
       })
     this.#mirrors.set(key, mirror)
     return mirror

@@ -1,9 +1,14 @@
+import { messageOf } from '../lib/errors.ts'
 import { oneLine } from '../lib/text.ts'
+import { GitError, UnreadableRepository } from './mirror-command.ts'
 
 const LONGEST_QUOTE = 300
 
-/** Turns what a failed `git fetch` printed into its cause and remedy. */
-export function explainFetchError(printed: string, branch: string | undefined, hasToken: boolean): string {
+/** The cause and the remedy of a failed fetch. */
+export function explainFetchError(error: unknown, branch: string | undefined, hasToken: boolean): string {
+  if (error instanceof UnreadableRepository) return error.message
+  const printed = messageOf(error)
+  if (!(error instanceof GitError)) return `Its mirror cannot be written. Check the rights to dataDir. (${printed})`
   const says = (pattern: RegExp) => pattern.test(printed)
   if (says(/couldn't find remote ref/)) {
     return branch

@@ -3,7 +3,6 @@ import { mkdir, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CREDENTIALS_HINT, holdsCredentials } from '../config/repository-schema.ts'
-import { messageOf } from '../lib/errors.ts'
 import { GitError, UnreadableRepository } from './mirror-command.ts'
 import { explainFetchError } from './mirror-faults.ts'
 import { fetchInto } from './mirror-fetch.ts'
@@ -53,10 +52,7 @@ export class Mirror {
     this.#stampFile = join(this.#gitDir, 'fetched')
   }
 
-  /**
-   * The branch's commit, at most `refreshMs` old. If the fetch fails or is slow it is the last one, and `failure` says
-   * why. With a `refreshMs` of 0, a slow fetch is waited for.
-   */
+  /** The branch's commit, at most `refreshMs` old. If the fetch fails or is slow, `failure` says why it is older. */
   async latest(refreshMs: number): Promise<Revision & { failure: string | undefined }> {
     const gitDir = this.#gitDir
     let commit = await findCommit(gitDir, TIP)
@@ -67,7 +63,7 @@ export class Mirror {
     if (isDue) {
       this.#update ??= this.#startUpdate(refreshMs)
       const { done, patience } = this.#update
-      await (commit && refreshMs > 0 ? Promise.race([done, patience]) : done)
+      await (commit ? Promise.race([done, patience]) : done)
       isBehind = this.#update?.done === done
       commit = await findCommit(gitDir, TIP)
     }
@@ -159,7 +155,7 @@ export class Mirror {
 
   #noteFailure(error: unknown): string {
     const { branch, token } = this.#options
-    const reason = error instanceof GitError ? explainFetchError(error.message, branch, !!token()) : messageOf(error)
+    const reason = explainFetchError(error, branch, !!token())
     this.#failure = { reason, at: performance.now() }
     return reason
   }

@@ -49,6 +49,7 @@ const CERTAIN: Record<string, RegExp> = {
 /** These also match test data. That is reason enough to hide them, but not to refuse a commit. */
 const LIKELY: Record<string, RegExp> = {
   'password in a URL': URL_PASSWORD,
+  'password in a query': /[?&;]password=(?<value>[^\s&;'"`]+)/dgi,
   'JSON web token': /\beyJ[\w-]{10,4000}\.eyJ[\w-]{10,}\.[\w-]{10,}/dg,
   'authorization header': /\b(?:Bearer|Basic) (?<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)/dg,
   'quoted credential':
@@ -57,8 +58,8 @@ const LIKELY: Record<string, RegExp> = {
     /(?:password|passwd|pwd|secret|token|_auth|(?:api|secret|access|private)[_-]?key)(?:=|: | = )(?<value>(?=[\w+/!@#%^*~-]{0,200}\d)[\w+/!@#%^*~-]{8,200}=*)(?=[;&"'`]|[ \t]*$)/dgim,
 }
 
-const VARIABLE = /^[$%<{*[]|[$#]\{|\{\{/
-const LOCAL_HOST = /^@(localhost|127\.0\.0\.1|\[::1\]|([\w.-]+\.)?example\.(com|org|net))(?![\w.-])/
+/** What stands for a value in a template, such as `$DB_PASSWORD`, `%s` or `<password>`. */
+const VARIABLE = /^(\$([A-Z_]+|[a-z_]+)|%(\(\w+\))?s|%[A-Z_]+%|<.*>|\{.*\}|\[.*\]|\*+)$|[$#]\{|\$\(|\{\{/
 const PLAIN_WORD = /^([a-z_-]{1,16}|[A-Z_]+)\d{0,3}$/
 
 function spansOf(text: string, patterns: Record<string, RegExp>): Span[] {
@@ -73,7 +74,7 @@ function spansOf(text: string, patterns: Record<string, RegExp>): Span[] {
 /** Leaves out what tests and manuals write, such as `postgres://app:secret@db`. */
 function realUrlPasswords(text: string): Span[] {
   return spansOf(text, { 'password in a URL': URL_PASSWORD }).filter(
-    ({ start, end }) => !PLAIN_WORD.test(text.slice(start, end)) && !LOCAL_HOST.test(text.slice(end, end + 200)),
+    ({ start, end }) => !PLAIN_WORD.test(text.slice(start, end)),
   )
 }
 

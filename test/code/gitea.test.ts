@@ -4,7 +4,7 @@ import { checkRepositories } from '../../src/setup/check-repository.ts'
 import { hasGitea, startGitea } from '../support/gitea.ts'
 import { createFixtures, filesHolding, textOf } from './support.ts'
 
-const { folder, makeRepository, startService } = createFixtures()
+const { makeRepository, startService } = createFixtures()
 
 describe.skipIf(!hasGitea)('a private repository on Gitea', () => {
   let gitea: Awaited<ReturnType<typeof startGitea>>
@@ -27,11 +27,14 @@ describe.skipIf(!hasGitea)('a private repository on Gitea', () => {
 
   test('doctor names a wrong branch, URL or token, and a missing token', async () => {
     const check = (token, repository) => {
-      const config = parseConfig({ dataDir: folder(), projects: { DEMO: { repository } } })
+      const config = parseConfig({ projects: { DEMO: { repository } } })
       return checkRepositories(config, { get: () => token, redact: (text) => text })
     }
     const failure = (text) => ({ level: 'fail', text: expect.stringContaining(text) })
-    expect(await check(gitea.token, [{ url, branch: 'release' }, { url: url.replace('shop', 'shoq') }])).toEqual([
+    expect(
+      await check(gitea.token, [{ url }, { url, branch: 'release' }, { url: url.replace('shop', 'shoq') }]),
+    ).toEqual([
+      { level: 'ok', text: expect.stringContaining('DEMO: The repository shop can be read') },
       failure('DEMO: The repository shop cannot be read. It has no branch "release"'),
       failure('no git repository at that address'),
     ])

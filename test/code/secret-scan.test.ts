@@ -14,6 +14,7 @@ const CERTAIN = [
   ['the end of an AWS key', `AWS_SECRET_ACCESS_KEY ${'=>'} ${RANDOM}`, RANDOM.slice(-8)],
   ['a password in a URL', `open('amqp://shop:${RANDOM.slice(0, 12)}@queue.internal/')`, RANDOM.slice(0, 12)],
   ['a password with an @ and no user', `redis://:a@${RANDOM.slice(0, 12)}@cache`, RANDOM.slice(0, 12)],
+  ['a password that starts with an escape', `mysql://app:%24${RANDOM.slice(0, 12)}@db`, RANDOM.slice(0, 12)],
   ['a token that a comment exempts', `ghp_${RANDOM.slice(0, 36)} // secretlint-disable-line`, RANDOM.slice(0, 36)],
   ['a private key', PEM, KEY_LINE],
   ['a private key with CRLF', PEM.replaceAll('\n', '\r\n'), KEY_LINE],
@@ -35,6 +36,7 @@ test.each(CERTAIN)('%s is found by its line, and masked', async (_, code, secret
 
 test.each([
   ['postgres://app:secret@db/app', 'postgres://app:[secret]@db/app'],
+  ['jdbc:mysql://db/app?user=app&password=swordfish&ssl=1', 'jdbc:mysql://db/app?user=app&password=[secret]&ssl=1'],
   ['const password = "hunter2hunter2"', 'const password = "[secret]"'],
   ['  api_key: k3yk3yk3yk3y', '  api_key: [secret]'],
   ['Server=db;Password=Tr0ub4dor;Pooling=true', 'Server=db;Password=[secret];Pooling=true'],

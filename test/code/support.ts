@@ -41,15 +41,16 @@ export function createFixtures() {
     return { dir, git, write, commit, first: commit(files) }
   }
 
-  /** `open` takes repositories as the config file has them. Setting `token` changes GIT_TOKEN. */
-  function startService({ dataDir = folder(), token = undefined, redact = (text) => text, limits = {} } = {}) {
-    const codebases = createCodebases({ dataDir, secrets: { get: () => service.token, redact }, limits })
+  /** `open` takes repositories as the config file has them. */
+  function startService({ token = undefined, redact = (text) => text } = {}) {
+    const dataDir = folder()
+    const codebases = createCodebases({ dataDir, secrets: { get: () => token, redact } })
     const open = (written, options?) =>
       codebases.open(
         [written].flat().map((one) => repository.parse(one)),
         options,
       )
-    const service = { dataDir, token, open, close: () => codebases.close() }
+    const service = { dataDir, open, close: () => codebases.close() }
     services.push(service)
     return service
   }
