@@ -2,6 +2,9 @@ import type { MessagePort, Worker } from 'node:worker_threads'
 import { type BirpcReturn, createBirpc } from 'birpc'
 import { Fault, messageOf, UsageError } from './errors.ts'
 
+const PING_EVERY_MS = 10_000
+const MAX_MISSED_PINGS = 12
+
 /** An error as data. A copy to another thread would lose its class, and a library's error may not be copied at all. */
 interface SentError {
   message: string
@@ -38,4 +41,20 @@ export function connectThread<Theirs extends object, Ours extends object>(
     // No time limit, since a call may be a whole job.
     timeout: -1,
   })
+}
+
+/**
+ * Calls `onStuck` once another thread has left `ping` unanswered for two minutes, as in an endless loop. It counts
+ * pings and not time, so that a pause of the whole machine is not taken for that.
+ */
+export function watchForSilence(ping: () => Promise<void>, onStuck: (error: Error) => void): void {
+  let missed = 0
+  const answered = () => {
+    missed = 0
+  }
+  const timer = setInterval(() => {
+    if (missed++ < MAX_MISSED_PINGS) return void ping().then(answered, () => {})
+    clearInterval(timer)
+    onStuck(new Error(`The thread has not answered for ${(PING_EVERY_MS * MAX_MISSED_PINGS) / 1000} s.`))
+  }, PING_EVERY_MS).unref()
 }

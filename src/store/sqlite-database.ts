@@ -1,9 +1,8 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely'
-import { messageOf, UsageError } from '../lib/errors.ts'
 import { migrate, type OpenDatabase } from './database.ts'
-import { SqliteFile } from './sqlite-file.ts'
+import { explainOpenError, SqliteFile } from './sqlite-file.ts'
 import type { Tables } from './tables.ts'
 
 type Connection = { database: Sqlite.Database }
@@ -29,9 +28,7 @@ async function connect(path: string): Promise<Connection> {
     return { database }
   } catch (error) {
     database?.close()
-    if (error instanceof UsageError) throw error
-    const remedy = 'Check that dataDir is writable; if the file is damaged, restore a backup or move it away.'
-    throw new UsageError(`Cannot open ${path}: ${messageOf(error)}. ${remedy}`)
+    throw explainOpenError(path, error)
   }
 }
 

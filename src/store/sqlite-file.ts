@@ -1,10 +1,11 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { Fault, messageOf } from '../lib/errors.ts'
+import { Fault, messageOf, UsageError } from '../lib/errors.ts'
 
 // https://www.sqlite.org/rescode.html. Any other code means that our query is wrong.
 const DAMAGED = /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/
 const DISK_TROUBLE = /^SQLITE_(FULL|IOERR|CANTOPEN|READONLY|PERM|BUSY|LOCKED|PROTOCOL|NOMEM)/
+const NO_ROOM = /^(SQLITE_FULL|SQLITE_IOERR(?!_SHORT_READ)|ENOSPC|EDQUOT)/
 /** A full disk often has room for one more small write, so it counts as full until this much fits. */
 const SPARE_BYTES = 1024 * 1024
 
@@ -66,13 +67,12 @@ export class SqliteFile<Connection extends { database: Sqlite.Database }> {
       this.close()
       return this.#damage
     }
-    return DISK_TROUBLE.test(error.code) ? this.#diskFault(error) : error
+    return DISK_TROUBLE.test(error.code) ? this.#noteDiskFault(error) : error
   }
 
-  #diskFault(error: unknown): Fault {
+  #noteDiskFault(error: unknown): Fault {
     this.#diskFailed = true
-    const remedy = 'Check that the disk that holds dataDir has free space, and can be written.'
-    return new Fault('database', `Cannot use ${this.#path}: ${messageOf(error)}. ${remedy}`, { transient: true })
+    return diskFault(this.#path, error)
   }
 
   async #reopen(): Promise<void> {
@@ -90,11 +90,24 @@ export class SqliteFile<Connection extends { database: Sqlite.Database }> {
       writeFileSync(scratch, Buffer.alloc(SPARE_BYTES))
       this.#diskFailed = false
     } catch (error) {
-      throw this.#diskFault(error)
+      throw this.#noteDiskFault(error)
     } finally {
       if (existsSync(scratch)) rmSync(scratch)
     }
   }
+}
+
+/** Why a file could not be opened. A full disk is no mistake of set-up, so a supervisor should start us again. */
+export function explainOpenError(path: string, error: unknown): Error {
+  if (error instanceof UsageError) return error
+  if (NO_ROOM.test(Object(error).code)) return diskFault(path, error)
+  const remedy = 'Check that dataDir is writable; if the file is damaged, restore a backup or move it away.'
+  return new UsageError(`Cannot open ${path}: ${messageOf(error)}. ${remedy}`)
+}
+
+function diskFault(path: string, error: unknown): Fault {
+  const remedy = 'Check that the disk that holds dataDir has free space, and can be written.'
+  return new Fault('database', `Cannot use ${path}: ${messageOf(error)}. ${remedy}`, { transient: true })
 }
 
 function isSound(path: string): boolean {

@@ -1,8 +1,9 @@
 import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import Database from 'better-sqlite3'
-import { messageOf, UsageError } from '../lib/errors.ts'
+import { UsageError } from '../lib/errors.ts'
 import type { Job } from './queue.ts'
+import { explainOpenError } from './sqlite-file.ts'
 import { requireSqlite } from './sqlite-module.ts'
 
 /** `user_version` counts those that have run. A released migration is never edited. */
@@ -71,16 +72,13 @@ export function openJobTable(file: string): JobTable {
     return table
   } catch (error) {
     db?.close()
-    if (error instanceof UsageError) throw error
     if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') {
       throw new UsageError(
         `${dataDir} is in use by another issue-triage process. Stop it, or choose another dataDir. ` +
           'To run several instances, set DATABASE_URL.',
       )
     }
-    throw new UsageError(
-      `Cannot open ${file}: ${messageOf(error)}. Check that dataDir is writable; if the file is damaged, move it away.`,
-    )
+    throw explainOpenError(file, error)
   }
 }
 

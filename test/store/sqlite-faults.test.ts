@@ -1,9 +1,12 @@
+import { execFileSync } from 'node:child_process'
 import { copyFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import Database from 'better-sqlite3'
 import { sql } from 'kysely'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Fault } from '../../src/lib/errors.ts'
+import { packageFile } from '../../src/lib/files.ts'
 import { clockStore } from '../../src/store/clocks.ts'
 import { openSqliteDatabase } from '../../src/store/sqlite-database.ts'
 import { openSqliteQueue } from '../../src/store/sqlite-queue.ts'
@@ -43,6 +46,14 @@ test('a full disk is a fault that names the remedy, and a wrong query is none', 
   for (const wrong of [addAlert(), sql`SELECT nonsense`.execute(db)]) {
     await expect(wrong).rejects.toSatisfy((error) => error instanceof Error && !(error instanceof Fault))
   }
+})
+
+test.skipIf(process.platform !== 'linux')('a disk that is full at the start is a fault, and not a mistake', () => {
+  const queueModule = pathToFileURL(packageFile('dist/store/sqlite-queue.js'))
+  const script = `import('${queueModule}').then((m) => m.openSqliteQueue(process.argv[1])).catch((e) => console.log(e.blame, e.message))`
+  // With this limit no file may grow, as on a full disk.
+  const command = ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, '-e', script, tempFolder(onTestFinished)]
+  expect(execFileSync('sh', command, { encoding: 'utf8' })).toMatch(/^database Cannot use .*queue\.db.*free space/)
 })
 
 test.each([

@@ -25,6 +25,7 @@ const calls = {
     secrets = copyOfSecrets(config, snapshot, () => http.refreshSecrets())
     jobs = await openJobs({ config, secrets, queue: http, log: createLog(config, secrets) })
   },
+  ping: () => {},
   updateSecrets: (snapshot: SecretsSnapshot) => secrets.update(snapshot),
 
   async run(runId: number, job: Job): Promise<void> {

@@ -1,13 +1,13 @@
 // The jobs, as the thread that answers HTTP sees them when they run in `jobs-thread.ts`.
 import type { Worker } from 'node:worker_threads'
-import { connectThread } from '../../lib/thread-calls.ts'
+import { connectThread, watchForSilence } from '../../lib/thread-calls.ts'
 import { remoteDatabase } from '../../store/remote-database.ts'
 import { createStore } from '../../store/store.ts'
 import type { OpenJobs } from './http.ts'
 import type { HttpThreadCalls, JobsThreadCalls } from './jobs-thread.ts'
 
-/** `ended` gives the error with which the thread ended, if it ever does. */
-export function jobsInThread(worker: Worker, ended: Promise<Error>): OpenJobs {
+/** `crashed` gives the error with which the thread ended, if it ever does. `onStuck` is called if it stops answering. */
+export function jobsInThread(worker: Worker, crashed: Promise<Error>, onStuck: (error: Error) => void): OpenJobs {
   return async ({ config, secrets, queue }) => {
     const thread = connectThread<JobsThreadCalls, HttpThreadCalls>(worker, {
       push: (job, handedOn) => queue.push(job, handedOn),
@@ -17,13 +17,14 @@ export function jobsInThread(worker: Worker, ended: Promise<Error>): OpenJobs {
       backlog: () => queue.backlog(),
       refreshSecrets: secrets.refresh,
     })
-    void ended.then((error) => thread.$close(error))
-    /** Sends a call without waiting for it. That fails only once the thread has ended, which `ended` reports. */
+    void crashed.then((error) => thread.$close(error))
+    /** Sends a call without waiting for it. That fails only once the thread has ended, which `crashed` reports. */
     const tell = <Name extends keyof JobsThreadCalls>(name: Name, ...args: Parameters<JobsThreadCalls[Name]>) =>
       void thread.$callRaw({ method: name, args, event: true }).catch(() => {})
 
     secrets.onRead(() => tell('updateSecrets', secrets.snapshot()))
-    await Promise.race([ended.then((error) => Promise.reject(error)), thread.open(config, secrets.snapshot())])
+    await Promise.race([crashed.then((error) => Promise.reject(error)), thread.open(config, secrets.snapshot())])
+    watchForSilence(thread.ping, onStuck)
 
     const db = remoteDatabase(secrets.get('DATABASE_URL') ? 'postgres' : 'sqlite', thread.query)
     let lastRunId = 0
