@@ -11,7 +11,11 @@ COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:${NODE_VERSION}-bookworm-slim
-# Without a fixed threshold, glibc keeps the memory of scaled images for good.
+# For the mirrors of the projects' repositories. Node has its own list of CAs, but git uses the system's.
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
+  && rm -rf /var/lib/apt/lists/*
+# Without a fixed threshold, glibc keeps the memory of downloaded files for good.
 ENV NODE_ENV=production MALLOC_MMAP_THRESHOLD_=131072
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
@@ -22,6 +26,7 @@ COPY locales locales
 COPY templates templates
 COPY examples examples
 COPY config/youtrack-app config/youtrack-app
+# The data folder holds the queue, the tables and the mirrors.
 RUN install -d -m 700 -o node -g node /data
 
 # The image's `node` user, by number so that Kubernetes can tell that it is not root.

@@ -12,6 +12,7 @@ services:
       - "8080:8080"
     volumes:
       - ../config:/etc/issue-triage:ro
+      # The queue, the tables and the mirrors of the repositories.
       - data:/data
     # The service takes up to 25 s to finish its running jobs.
     stop_grace_period: 30s
