@@ -9,7 +9,7 @@ const BATCH_BYTES = 2 * 2 ** 20
 /** BM25 gives little for further repeats, so storing them would only cost memory. */
 const MOST_REPEATS = 8
 
-/** A full-text index of one repository's files, in SQLite's FTS5. It moves from commit to commit by their differences. */
+/** A full-text index of one repository's files, in SQLite's FTS5. Moving it reads only the files that differ. */
 export class FileIndex {
   readonly #db = new Database(':memory:').exec(`
     CREATE VIRTUAL TABLE files USING fts5(terms, tokenize = "ascii tokenchars '_'");
@@ -60,7 +60,7 @@ export class FileIndex {
       if (postings > mostPostings) break
       const rows = this.#match.all(`"${term}"`)
       postings += rows.length
-      // FTS5's own rarity is divided out. It is next to 0 for a term in half of the files, as most are in a small repository.
+      // FTS5's own rarity is divided out, since it is only 1e-6 for a term that half of the files hold.
       const ownRarity = Math.log(this.#oddsAgainst(rows.length))
       const factor = weight / (ownRarity > 0 ? ownRarity : 1e-6)
       for (const [row, score] of rows) {

@@ -49,7 +49,7 @@ export async function answerLook(items: string[], targets: LookTarget[], query: 
   return { answers: await Promise.all(answers), notFound: items.filter((item) => !found.has(item)) }
 }
 
-/** What an item asks for in each repository, the most useful lines first. Only what is a path in none is searched for. */
+/** What an item asks for in each repository, the most useful lines first. It is words if it is a path in none. */
 async function findCandidates(item: string, targets: LookTarget[], look: Look): Promise<Map<LookTarget, Candidate[]>> {
   const found = new Map<LookTarget, Candidate[]>()
   for (const target of targets) {

@@ -8,7 +8,7 @@ import type { CodeFile, Snapshot } from './snapshot.ts'
 import type { CodeQuery, Excerpt } from './types.ts'
 
 const MAP_SHARE = 0.13
-/** An issue in the words of the interface finds its code by the file names, so a map that can name them all gets more. */
+/** An issue in the words of the interface finds its code by file names, so a map that can be whole gets more. */
 const WHOLE_MAP_SHARE = 0.3
 const TOKENS_PER_NAME = 8
 /** Kept for a few lines of each good file that got no passage, from which the model can ask for more. */

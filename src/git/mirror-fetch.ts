@@ -81,7 +81,7 @@ async function runFetch(request: FetchRequest): Promise<void> {
   const { gitDir, url, refspec, withHistory, token, signal } = request
   const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head']
   if (!withHistory) flags.push('--depth=1')
-  // A folder that is mounted into a container has another owner. Git's upload-pack runs nothing that such a folder holds.
+  // A folder that is mounted into a container has another owner. Upload-pack runs nothing that the folder holds.
   if (isLocalPath(url) || url.startsWith('file://')) flags.push("--upload-pack=git -c 'safe.directory=*' upload-pack")
   const login = loginFor(url, token)
   const options = { ...login, settings: [...SETTINGS, ...(login.settings ?? [])], signal }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { mkdir, rm, stat, writeFile } from 'node:fs/promises'
+import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CREDENTIALS_HINT, holdsCredentials } from '../config/repository-schema.ts'
@@ -129,8 +129,10 @@ export class Mirror {
       await this.#fetch(gitDir, refspec, false)
     } catch (error) {
       if (!isDamage(error)) throw error
+      // The old mirror may still be readable, so it stays until the new one is complete.
+      await this.#fetch(`${gitDir}.new`, refspec, false)
       await remove()
-      await this.#fetch(gitDir, refspec, false)
+      await rename(`${gitDir}.new`, gitDir)
     }
     await writeFile(this.#stampFile, `${new Date().toISOString()}\n`)
   }

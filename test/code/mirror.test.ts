@@ -80,6 +80,10 @@ test('when a fetch fails the last commit serves, and leftover locks or a damaged
   expect(await mirror.latest(0)).toEqual({ gitDir, commit, failure: undefined })
   rmSync(join(gitDir, 'objects/pack'), { recursive: true })
   expect(await mirror.latest(HOUR)).toEqual({ gitDir, commit, failure: undefined })
+  writeFileSync(join(gitDir, 'refs/mirror/broken'), `${'1'.repeat(40)}\n`)
+  const last = repo.commit({ 'a.ts': 'three' })
+  expect(await mirror.latest(0)).toEqual({ gitDir, commit: last, failure: undefined })
+  expect(readdirSync(join(gitDir, 'refs/mirror'))).toEqual(['tip'])
 })
 
 test('kill -9 during the first fetch leaves nothing in the way of the next', async () => {
