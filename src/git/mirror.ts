@@ -31,7 +31,8 @@ export interface MirrorOptions {
 const LONGEST_RETRY_MS = 300_000
 const TIP = 'refs/mirror/tip'
 const NOT_IN_A_BRANCH_NAME = /[\s\p{Cc}:*?[\\^~]|\.\.|@\{/u
-const DAMAGED = /corrupt|bad object|bad config|is empty|unable to read|invalid shallow|cannot lock ref|unresolved delta/
+const DAMAGED =
+  /corrupt|bad (object|tree|config)|missing (blob|tree)|is empty|unable to read|invalid shallow|cannot lock ref|unresolved delta/
 
 /** A bare copy of one branch of a repository. Several processes may share it. */
 export class Mirror {

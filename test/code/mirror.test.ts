@@ -8,6 +8,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { parseConfig } from '../../src/config/load.ts'
 import { MIRROR_LIMITS, Mirror } from '../../src/git/mirror.ts'
+import { listFiles } from '../../src/git/objects.ts'
 import { packageFile } from '../../src/lib/files.ts'
 import { createFixtures, filesHolding } from './support.ts'
 
@@ -80,10 +81,16 @@ test('when a fetch fails the last commit serves, and leftover locks or a damaged
   expect(await mirror.latest(0)).toEqual({ gitDir, commit, failure: undefined })
   rmSync(join(gitDir, 'objects/pack'), { recursive: true })
   expect(await mirror.latest(HOUR)).toEqual({ gitDir, commit, failure: undefined })
-  writeFileSync(join(gitDir, 'refs/mirror/broken'), `${'1'.repeat(40)}\n`)
-  const last = repo.commit({ 'a.ts': 'three' })
-  expect(await mirror.latest(0)).toEqual({ gitDir, commit: last, failure: undefined })
-  expect(readdirSync(join(gitDir, 'refs/mirror'))).toEqual(['tip'])
+
+  const packs = join(gitDir, 'objects/pack')
+  const older = readdirSync(packs)
+  repo.commit({ 'b.ts': 'three' })
+  await mirror.latest(0)
+  for (const name of older) rmSync(join(packs, name))
+  repo.commit({ 'b.ts': 'four' })
+  const last = await mirror.latest(0)
+  expect(last.failure).toBeUndefined()
+  expect((await listFiles(last)).map(({ bytes }) => bytes)).toEqual([3, 4])
 })
 
 test('kill -9 during the first fetch leaves nothing in the way of the next', async () => {
