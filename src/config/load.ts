@@ -26,9 +26,15 @@ export function parseConfig(values: unknown, file: string = DEFAULT_CONFIG_FILE)
     if (!project.notesFile) continue
     project.notes = [project.notes, readText(resolve(folder, project.notesFile))].filter(Boolean).join('\n\n')
   }
-  const hasConfigFile = Object.values(values ?? {}).some((value) => value !== null)
+  const hasConfigFile = holdsValue(values)
   return { ...config, model: { ...config.model, hasConfigFile }, dataDir: resolve(folder, config.dataDir) }
 }
+
+/** A key with nothing after it reads as null. An empty map, as in `DEMO: {}`, is a value. */
+const holdsValue = (map: unknown): boolean =>
+  Object.values(map ?? {}).some(
+    (value) => value !== null && (typeof value !== 'object' || Object.keys(value).length === 0 || holdsValue(value)),
+  )
 
 /** Makes a path absolute, and leaves a URL as it is. */
 export function resolveRepositoryUrl(url: string, folder: string): string {

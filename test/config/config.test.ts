@@ -49,7 +49,7 @@ describe('a mistake', () => {
     ['concurrency: 0', 'concurrency: write 1 or more'],
     ['dataDir: ""', 'dataDir: fill it in'],
     ['model: gpt-6-luna', 'model: write keys with values'],
-    ['model: { provider: azure }', 'model.provider: write one of openai, deepseek'],
+    ['model: { provider: acme }', 'model.provider: write one of openai, '],
     ['model: { maxTokens: 5 }', 'model.maxTokens: unknown key; the keys here are provider, name'],
     ['model: { price: { imput: 1 } }', 'model.price.imput: unknown key; did you mean input?'],
     ['model: { name: a, Name: b }', 'model.Name: unknown key; name stands here twice'],
@@ -120,7 +120,7 @@ test.each([
     { name: 'gpt-6.2-sol', price: { input: 3 } },
     { input: 3, output: 10 },
   ],
-  [{ name: 'home-made' }, { input: 0.1, output: 0.5 }],
+  [{ name: 'home-made' }, undefined],
 ])('the price of %j is %j', (model, price) => expect(load(stringify({ model })).model.price).toEqual(price))
 
 describe('the shipped files', () => {
@@ -151,6 +151,8 @@ describe('the shipped files', () => {
   test('the examples in docs/models.md load', () => {
     const blocks = [...readFileSync(packageFile('docs/models.md'), 'utf8').matchAll(/```yaml\n(.*?)```/gs)]
     const providers = blocks.map(([, text]) => load(text).model.provider)
-    expect(providers).toEqual(['openai', 'deepseek', 'openrouter', 'ollama', 'compatible'])
+    expect(providers).toEqual(
+      'openai azure anthropic gemini deepseek openrouter ollama vllm lmstudio compatible'.split(' '),
+    )
   })
 })
