@@ -1,3 +1,4 @@
+import { mapStrings } from '../lib/map-strings.ts'
 import { withRetries } from '../lib/retry.ts'
 import { keyOf, type Post } from '../triage/index.ts'
 import { renderComment } from '../youtrack/comments/render.ts'
@@ -8,6 +9,9 @@ export function postOnce(tracker: TrackerAccess, id: string, post: Post): Promis
   return withRetries(async () => {
     const { conversation } = await readIssueStateOnce(tracker, id)
     if (conversation.posted.has(keyOf(post))) return
-    await tracker.youtrack.createComment(id, renderComment(post, tracker.settings.bot))
+    await tracker.youtrack.createComment(
+      id,
+      renderComment(mapStrings(post, tracker.youtrack.redact), tracker.settings.bot),
+    )
   })
 }

@@ -1,29 +1,56 @@
-import type { Material } from '../judge/index.ts'
-import { judge } from '../judge/index.ts'
+import { type JudgingModel, judge, type ReadContext } from '../judge/index.ts'
 import { withRetries } from '../lib/retry.ts'
-import type { Model } from '../model/client.ts'
-import type { Conversation, Issue, Settings } from '../triage/index.ts'
-import { buildConversation, decide, NOTHING_SAVED } from '../triage/index.ts'
+import type { AskOptions } from '../model/client.ts'
+import {
+  buildConversation,
+  decide,
+  type Issue,
+  type Judgement,
+  type NextSteps,
+  NOTHING_SAVED,
+  type Settings,
+  type Status,
+} from '../triage/index.ts'
 import { renderBody } from '../youtrack/comments/render.ts'
 
+export interface PreviewTools {
+  settings: Settings
+  model: JudgingModel
+  readContext: ReadContext
+  redact: (text: string) => string
+}
+
+export interface Preview {
+  status: Status
+  reason: string
+  comments: { kind: string; text: string; edit: boolean }[]
+  /** Null if the model was not needed and the issue's comments hold no judgement. */
+  judgement: Judgement | null
+  steps: NextSteps
+}
+
 /** What the service would post on an issue if it were assigned to the bot. Nothing is written or stored. */
-export async function preview(
-  issue: Issue,
-  settings: Settings,
-  model: Model,
-  readContext: (conversation: Conversation) => Promise<Material>,
-) {
+export async function preview(tools: PreviewTools, issue: Issue, options: AskOptions = {}): Promise<Preview> {
+  const { settings, model, readContext, redact } = tools
   const assigned = { ...issue, assignees: [settings.bot] }
-  const conversation = buildConversation(assigned, NOTHING_SAVED, settings)
-  let outcome = decide(conversation, Date.now())
-  if (outcome.needsCall) {
-    const judgement = await withRetries(async () => judge(conversation, await readContext(conversation), model))
-    outcome = decide(buildConversation(assigned, { ...NOTHING_SAVED, judgement }, settings), Date.now())
+  function decideWith(judgement: Judgement | null) {
+    const conversation = buildConversation(assigned, { ...NOTHING_SAVED, judgement }, settings)
+    return { conversation, steps: decide(conversation, { now: Date.now(), redact }) }
   }
-  const comments = outcome.writes.flatMap((write) =>
+
+  let { conversation, steps } = decideWith(null)
+  if (steps.status === 'unjudged') {
+    const judgement = await withRetries(
+      async () => judge(conversation, await readContext(conversation), model, options),
+      options.signal,
+    )
+    steps = decideWith(judgement).steps
+  }
+  const comments = steps.writes.flatMap((write) =>
     'post' in write
       ? { kind: write.post.kind, text: renderBody(write.post, settings.bot), edit: write.action === 'edit' }
       : [],
   )
-  return { status: outcome.status, reason: outcome.reason, comments }
+  const status = steps.status === 'unjudged' ? 'queued' : steps.status
+  return { status, reason: steps.reason, comments, judgement: steps.conversation.judgement, steps }
 }

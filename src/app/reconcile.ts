@@ -1,101 +1,61 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { meterFor } from '../jobs/budget.ts'
-import { afterFault, holdsBack, isLastTry, RECOVERED } from '../jobs/failure.ts'
-import type { Look, Result } from '../jobs/look.ts'
-import { judge } from '../judge/index.ts'
-import { Fault } from '../lib/errors.ts'
-import type { Issue } from '../triage/index.ts'
-import {
-  basisOf,
-  buildConversation,
-  type Conversation,
-  decide,
-  fingerprintOf,
-  hashOf,
-  teamHash,
-  whyIgnored,
-} from '../triage/index.ts'
-import { settingsFor } from './settings.ts'
-import { showStatus, write } from './write.ts'
+import { RECOVERED } from '../jobs/failure.ts'
+import type { ServiceParts } from '../jobs/parts.ts'
+import type { IssueRecord } from '../store/issues.ts'
+import { hasSameText, type JobRun, judgeIssue, needsCall, settle } from './job-judge.ts'
+import { readSnapshot, type Snapshot, toSnapshot } from './job-read.ts'
+import { type JobResult, writeIssue } from './job-write.ts'
 
-/** An issue that never goes quiet is judged after this many waits all the same. */
-const MOST_WAITS = 5
+/** A workflow may call before YouTrack has committed a new issue. */
+const NOT_FOUND = { retryMs: 1000, graceMs: 4000 }
 
-/** read → decide → [model call → read again → decide] → write. Returns nothing if the issue cannot be found. */
-export async function reconcile(look: Look): Promise<Result | undefined> {
-  const { config, youtrack } = look.context
-  const settings = settingsFor(config, await youtrack.me())
-  const settling = { since: look.job.askedAt, fingerprint: '', waits: 0 }
-  let judged: Conversation | undefined
+/** Brings one issue up to date: read, decide, and if the model is needed judge and read again; then write. */
+export async function reconcile(parts: ServiceParts, run: JobRun, stored: IssueRecord): Promise<JobResult> {
+  const record = { ...stored, waitsFor: null, waitsForPerson: null }
+  const snapshot = await readSnapshot(parts, record)
+  if (!snapshot) return notFound(parts, run, record)
+  if (!needsCall(parts, snapshot)) return writeIssue(parts, run, snapshot)
+  if (!snapshot.isBulk) return judgeAndWrite(parts, run, snapshot)
 
-  for (;;) {
-    look.readAt = Date.now()
-    const issue = await youtrack.issue(look.job.key)
-    if (!issue) return undefined
-    await noteIssue(look, issue, teamHash(settings, issue.project))
-    const ignoredBecause = whyIgnored(issue, settings)
-    if (ignoredBecause) {
-      look.update(RECOVERED)
-      await showStatus(look, issue, 'ignored')
-      return { status: 'ignored', reason: ignoredBecause }
-    }
-
-    // If people wrote during the call, its result is discarded.
-    if (judged && fingerprintOf(buildConversation(issue, judged.memory, settings)) !== fingerprintOf(judged)) {
-      look.update({ memory: judged.memory })
-    }
-    judged = undefined
-
-    const conversation = buildConversation(issue, look.record.memory, settings)
-    const outcome = decide(conversation, Date.now(), look.record.alert ? look.record.failure?.since : undefined)
-    const about = hashOf(basisOf(conversation))
-    if (!outcome.needsCall || holdsBack(look.record.failure, about)) return write(look, outcome)
-    if (await waitToSettle(look, conversation, settling)) continue
-    await call(look, conversation, about)
-    judged = conversation
+  const turn = parts.bulk.takeTurn()
+  if (typeof turn === 'string')
+    return { end: { kind: 'deferred' }, record: { ...snapshot.record, ...RECOVERED, waitsFor: turn } }
+  try {
+    // It must no longer be found among those that wait.
+    await run.save(snapshot.record)
+    return await judgeAndWrite(parts, run, snapshot)
+  } finally {
+    turn.release()
   }
 }
 
-async function noteIssue(look: Look, { id, key, summary, project, updated, leftOut }: Issue, team: string) {
-  if (key !== look.record.key) await look.context.store.issues.addAlias(key, id)
-  look.update({ known: 1, key, summary, project: project.key, updated, team, leftOut })
+async function judgeAndWrite(parts: ServiceParts, run: JobRun, first: Snapshot): Promise<JobResult> {
+  const { snapshot, material } = await settle(parts, run, first)
+  if (!snapshot) return notFound(parts, run, first.record)
+  if (!needsCall(parts, snapshot)) return writeIssue(parts, run, snapshot)
+
+  const judged = await judgeIssue(parts, run, snapshot, material)
+  if (judged.waitsFor) return { end: { kind: 'deferred' }, record: judged }
+  await run.save(judged)
+
+  const again = await readSnapshot(parts, judged)
+  if (!again) return notFound(parts, run, judged)
+  const current = discardIfOutdated(parts, snapshot, again)
+  const result = await writeIssue(parts, run, current)
+  return needsCall(parts, current) ? { ...result, wakeAt: [parts.clock.now()] } : result
 }
 
-/** Edits come in bursts, so a call waits until the text has been still for `settle`. Says whether it waited. */
-async function waitToSettle(
-  look: Look,
-  conversation: Conversation,
-  settling: { since: number; fingerprint: string; waits: number },
-) {
-  const { config, readContext } = look.context
-  const fingerprint = fingerprintOf(conversation)
-  if (settling.fingerprint && settling.fingerprint !== fingerprint) settling.since = look.readAt
-  settling.fingerprint = fingerprint
-  const stillAt = settling.since + config.timing.settle
-  const onlyNumbers = fingerprint === conversation.judgement?.basis.fingerprint
-  if (onlyNumbers || look.readAt >= stillAt || settling.waits++ >= MOST_WAITS) return false
-  // The files are fetched and scaled meanwhile. A fault in that will come again, and be handled then.
-  await Promise.all([
-    readContext(conversation).catch(() => {}),
-    sleep(stillAt - Date.now() + 1, undefined, { signal: look.signal }),
-  ])
-  return true
+/** If people wrote during the call, its result is discarded. */
+function discardIfOutdated(parts: ServiceParts, before: Snapshot, after: Snapshot): Snapshot {
+  const { issue, settings } = after.conversation
+  const unjudged = toSnapshot(parts, { ...after.record, memory: before.record.memory }, issue, settings)
+  return hasSameText(before.conversation, unjudged.conversation) ? after : unjudged
 }
 
-async function call(look: Look, conversation: Conversation, about: string): Promise<void> {
-  const { context, signal, record } = look
-  const material = await context.readContext(conversation, isLastTry(record.failure))
-  try {
-    const meter = meterFor(context, record.id, look.charges)
-    const judgement = await context.inTurn(() => judge(conversation, material, context.model, { meter, signal }))
-    look.notes.unread = judgement.unread
-    look.notes.leftOut = record.leftOut + material.leftOut
-    look.notes.belowThreshold = judgement.points
-      .filter(({ risk }) => risk < context.config.questions.minRisk)
-      .map(({ question, risk }) => ({ question, risk }))
-    await look.save({ ...RECOVERED, memory: { ...record.memory, judgement }, linksLeftOut: material.leftOut })
-  } catch (error) {
-    if (!(error instanceof Fault) || signal.aborted) throw error
-    look.update(afterFault(record, error, about))
+export function notFound({ clock, config }: ServiceParts, { askedAt }: JobRun, record: IssueRecord): JobResult {
+  const isFinal = clock.now() > askedAt + config.timing.settle + NOT_FOUND.graceMs
+  return {
+    end: { kind: 'notFound', isFinal },
+    record: { ...record, ...RECOVERED },
+    wakeAt: isFinal ? [] : [clock.now() + NOT_FOUND.retryMs],
   }
 }

@@ -1,6 +1,6 @@
 import { settingsFor } from '../app/settings.ts'
 import type { Config } from '../config/schema.ts'
-import { draftMaterial, judge, triagePrompt } from '../judge/index.ts'
+import { createContextReader, judge, trialPrompt } from '../judge/index.ts'
 import type { Model } from '../model/client.ts'
 import type { Meter } from '../model/cost.ts'
 import type { ChatRequest } from '../model/request.ts'
@@ -19,14 +19,14 @@ export interface Job {
 export function jobFor({ title, description, team, language }: Case, config: Config, model: Model): Job {
   const settings = settingsFor(withReporterLanguage(config, language))
   const issue = draftIssue({ summary: title, description, team }, settings.bot)
-  const conversation = buildConversation(issue, NOTHING_SAVED, settings)
-  const material = draftMaterial(conversation)
-  const prompt = triagePrompt(conversation, material)
+  const prompt = trialPrompt({ summary: title, description, team }, settings)
+  const readContext = createContextReader({ seesImages: false })
   return {
     request: model.request(prompt),
     fits: () => model.fits(prompt),
     async judge(meter) {
-      const { obstacle, points } = await judge(conversation, material, model, { meter })
+      const conversation = buildConversation(issue, NOTHING_SAVED, settings)
+      const { obstacle, points } = await judge(conversation, await readContext(conversation), model, { meter })
       return { feasible: obstacle === null, questions: points.map(({ question, risk }) => ({ question, risk })) }
     },
   }

@@ -1,64 +1,94 @@
+// The judge: what the model is shown, what it is asked, and how far its reply is believed. Other folders import only this.
 import type { AskOptions, Model } from '../model/client.ts'
 import { loadLanguageDetector } from '../model/language.ts'
 import type { Part, Prompt } from '../model/prompt.ts'
-import type { Conversation } from '../triage/index.ts'
-import { buildConversation, draftIssue, NOTHING_SAVED, type Settings, toJudgement } from '../triage/index.ts'
-import type { ReadContext } from './context/index.ts'
-import { issueParts, type Material, triagePrompt } from './prompt.ts'
-import { afterRepair } from './repair.ts'
+import {
+  type BuiltConversation,
+  buildConversation,
+  type Conversation,
+  draftIssue,
+  type Judgement,
+  NOTHING_SAVED,
+  type Settings,
+} from '../triage/index.ts'
+import { withLook } from './context/code.ts'
+import type { Material, ReadContext } from './context/index.ts'
+import { whatFits } from './fit.ts'
+import { findFaults } from './guards/faults.ts'
+import { issueParts, triagePrompt } from './prompt.ts'
+import { afterRepair, droppedDoubts } from './repair.ts'
+import type { Reply } from './reply.ts'
+import { toJudgement } from './to-judgement.ts'
 
-export { createContextReader, draftMaterial, type ReadContext } from './context/index.ts'
-export { type Material, triagePrompt } from './prompt.ts'
+export { codeQueryOf } from './context/code.ts'
+export { type ContextTools, createContextReader, type Material, type ReadContext } from './context/index.ts'
+export { readOtherIssue, sharedDecisions } from './other-issue.ts'
+export { Reply } from './reply.ts'
 
-/** Room that files leave for a repair call, which holds the first reply too. */
+const MOST_LOOKS = 2
+/** Room that the context leaves for a repair call, which holds the first reply too. */
 const REPAIR_TOKENS = 1500
 
-/** One model call, and perhaps a repair: both checks, and what people's replies mean. */
-export async function judge(conversation: Conversation, material: Material, model: Model, options: AskOptions = {}) {
-  const fitting = await whatFits(material, model, (shown) => triagePrompt(conversation, shown))
-  loadLanguageDetector()
-  const answered = await model.ask(triagePrompt(conversation, fitting), options)
-  return toJudgement(conversation, afterRepair(answered, conversation.settings.questions.minRisk), fitting.unread)
-}
+/** All that the judge needs of a model. `eval` passes one that replays recorded replies. */
+export type JudgingModel = Pick<Model, 'ask' | 'fits'>
 
-/** The issue's own text and images must fit whole. Related issues and documents take the room left, or go unread. */
-async function whatFits<Answer>(
+/** One call, two more if the model wants to look at the code, and a repair where a reply has faults. */
+export async function judge(
+  conversation: BuiltConversation,
   material: Material,
-  model: Model,
-  promptWith: (shown: Material) => Prompt<Answer>,
-): Promise<Material> {
-  const extras = [...material.related, ...material.documents.toSorted((a, b) => a.text.length - b.text.length)]
-  const showing = (chosen: typeof extras): Material => ({
-    ...material,
-    related: material.related.filter((one) => chosen.includes(one)),
-    documents: material.documents.filter((one) => chosen.includes(one)),
-    unread: [
-      ...material.unread,
-      ...extras.filter((one) => !chosen.includes(one)).map((one) => ('key' in one ? one.key : one.name)),
-    ],
-  })
-  const fits = (chosen: typeof extras) => model.fits(promptWith(showing(chosen)), REPAIR_TOKENS)
-  if (extras.length === 0 || (await fits(extras))) return material
-  const chosen: typeof extras = []
-  for (const extra of extras) if (await fits([...chosen, extra])) chosen.push(extra)
-  return showing(chosen)
+  model: JudgingModel,
+  options: AskOptions = {},
+): Promise<Judgement> {
+  const fits = (shown: Material) => model.fits(triagePrompt(conversation, shown, true), REPAIR_TOKENS)
+  let shown = await whatFits(material, fits)
+  loadLanguageDetector()
+
+  for (let looksLeft = MOST_LOOKS; ; looksLeft--) {
+    const { code } = shown
+    const canLook = code !== null && looksLeft > 0
+    const reply = await ask(conversation, shown, canLook, model, options)
+    if (!canLook || reply.look.length === 0) return toJudgement(conversation, reply, shown)
+
+    const withMore = await whatFits({ ...shown, code: await withLook(code, reply.look) }, fits)
+    // With no room for what it asked for, the model must judge by what it has.
+    if (withMore.code) shown = withMore
+    else looksLeft = 0
+  }
 }
 
-/** The issue and its context as the judge sees them, for another prompt such as the planner's. */
+async function ask(
+  conversation: Conversation,
+  shown: Material,
+  canLook: boolean,
+  model: JudgingModel,
+  options: AskOptions,
+): Promise<Reply> {
+  const prompt: Prompt<Reply> = {
+    ...triagePrompt(conversation, shown, canLook),
+    faults: (reply) => (canLook && reply.look.length > 0 ? [] : findFaults(conversation, reply, shown)),
+  }
+  const askOnce = async () => afterRepair(conversation, await model.ask(prompt, options))
+  const reply = (await askOnce()) ?? (await askOnce())
+  if (!reply) throw droppedDoubts()
+  return reply
+}
+
+/** The issue and its context as the judge sees them, less the code, for another prompt such as the planner's. */
 export async function describeIssue<Answer>(
   conversation: Conversation,
   tools: { readContext: ReadContext; model: Model },
   promptWith: (parts: Part[]) => Prompt<Answer>,
 ): Promise<{ parts: Part[]; unread: string[] }> {
-  const material = await tools.readContext(conversation)
-  const fitting = await whatFits(material, tools.model, (shown) => promptWith(issueParts(conversation, shown)))
-  return { parts: issueParts(conversation, fitting), unread: fitting.unread }
+  const material = { ...(await tools.readContext(conversation)), code: null }
+  const shown = await whatFits(material, (some) =>
+    tools.model.fits(promptWith(issueParts(conversation, some)), REPAIR_TOKENS),
+  )
+  return { parts: issueParts(conversation, shown), unread: shown.unread }
 }
 
 /** The real prompt and schema on a made-up issue, with none of the guards, to try a model server. */
-export function trialPrompt(draft: { summary: string; description: string }, settings: Settings): Prompt<unknown> {
-  const { faults: _, ...prompt } = triagePrompt(
-    buildConversation(draftIssue(draft, settings.bot), NOTHING_SAVED, settings),
-  )
+export function trialPrompt(draft: Parameters<typeof draftIssue>[0], settings: Settings): Prompt<unknown> {
+  const conversation = buildConversation(draftIssue(draft, settings.bot), NOTHING_SAVED, settings)
+  const { faults: _, ...prompt } = triagePrompt(conversation, { items: [], unread: [], leftOut: 0, code: null }, false)
   return prompt
 }

@@ -1,132 +1,117 @@
 import { languageName } from '../model/language-name.ts'
-import type { Image, Part, Prompt } from '../model/prompt.ts'
+import type { Part, Prompt } from '../model/prompt.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
-import type { Comment, Person, RelatedIssue } from '../triage/index.ts'
 import {
-  assumptionOf,
+  assumedPoints,
+  bodyOf,
+  builtReady,
   type Conversation,
-  currentVerdict,
-  fingerprintOf,
+  countedQuestions,
+  hasAgentWorked,
   isUndecided,
-  lastWordOn,
-  latestFinding,
-  type Question,
-  Reply,
-  sameLogin,
+  keptVerdict,
+  type Person,
+  pendingPoints,
+  recommendationOf,
 } from '../triage/index.ts'
-import { triageFaults } from './guards.ts'
+import { renderData } from './as-data.ts'
+import type { Material } from './context/index.ts'
+import { Reply } from './reply.ts'
+import { hasLaterText, threadOf } from './thread.ts'
 
-/** What the model is shown beside the issue's own text. */
-export interface Material {
-  related: (RelatedIssue & { relation: 'parent' | 'mentioned' })[]
-  documents: { name: string; text: string }[]
-  pictures: { name: string; images: Image[] }[]
-  unread: string[]
-}
+const MOST_UNREAD_SHOWN = 30
+/** The prompt lists at most this many points, so the limit matters only when fewer questions are left. */
+const MOST_POINTS = 4
 
-export const NO_MATERIAL: Material = { related: [], documents: [], pictures: [], unread: [] }
+const withLanguageName = (person: Person | undefined) =>
+  person && { ...person, language: languageName(person.language) }
 
-const OUR_TAGS = /<(?=\/?(?:team|notes|related|issue|file|image|unread|comment|question|ready)\b)/gi
-
-/** People's text goes in as it is, but cannot close its tag and pose as someone else's. */
-const asData = (value: unknown) => String(value).replace(OUR_TAGS, '&lt;')
-
-const shown = (person: Person | undefined) => person && { ...person, language: languageName(person.language) }
-
-export function triagePrompt(conversation: Conversation, material: Material = NO_MATERIAL): Prompt<Reply> {
-  const { issue, team, questions } = conversation
-  const people = { description: issue.project.description, members: team.members.map(shown) }
-  // Rules that only some calls need stay out of the prefix that all calls share.
-  const stage = {
-    asked: questions.length > 0,
-    replies: questions.some((question) => isInPlay(conversation, question)),
-    ready: currentVerdict(conversation)?.post.kind === 'ready',
-  }
-  const parts = issueParts(conversation, material)
+/** The parts that all calls share come first, since providers cache a prefix. */
+export function triagePrompt(conversation: Conversation, material: Material, canLook: boolean): Prompt<Reply> {
+  const { issue, team } = conversation
+  const { code } = material
+  const members = team.members.map(withLanguageName)
+  const overview = code ? [renderData('code', code)] : []
+  const ending = [
+    ...(code?.looks.map((look) => renderData('code', { ...look, map: null })) ?? []),
+    renderData('last', { last: lastJudgement(conversation) }),
+    renderPrompt('triage/rules', rulesFor(conversation, material, canLook)),
+  ]
   return {
     name: 'triage',
-    system: renderPrompt('triage'),
-    stable: renderPrompt('triage-team', { ...people, agents: team.agents, notes: team.notes }, asData),
-    content: parts.with(-1, `${parts.at(-1)}\n\n${renderPrompt('triage-stage', stage)}`),
+    system: renderPrompt('triage/system'),
+    stable: renderData('team', {
+      description: issue.project.description,
+      members,
+      agents: team.agents,
+      notes: team.notes,
+    }),
+    content: issueParts(conversation, material, overview, ending),
     schema: Reply,
-    faults: (reply) => triageFaults(conversation, reply),
   }
 }
 
 /** The issue as a model sees it. The text is one part, and last, since a server that cuts a prompt drops the first. */
-export function issueParts(conversation: Conversation, material: Material): Part[] {
+export function issueParts(
+  conversation: Conversation,
+  { items, unread }: Material,
+  before: string[] = [],
+  after: string[] = [],
+): Part[] {
   const { issue, team } = conversation
-  const values = {
-    ...material,
+  const pictures = items.flatMap(({ text = '', images }) => (images ? [text, ...images] : []))
+  const own = renderData('issue', {
     summary: issue.summary,
-    description: issue.description,
-    reporter: shown(team.reporter),
-    lead: shown(team.lead),
+    description: bodyOf(issue).slice(issue.summary.length + 1),
+    reporter: withLanguageName(team.reporter),
+    lead: withLanguageName(team.lead),
+    unread: unread.slice(0, MOST_UNREAD_SHOWN),
+    moreUnread: unread.length > MOST_UNREAD_SHOWN && unread.length - MOST_UNREAD_SHOWN,
     thread: threadOf(conversation),
-  }
-  const pictures = material.pictures.flatMap(({ name, images }) => [`<image>${asData(name)}</image>`, ...images])
-  return [...pictures, renderPrompt('triage-issue', values, asData)]
+  })
+  const texts = items.flatMap(({ text, images }) => (images || !text ? [] : text))
+  return [...pictures, [...before, ...texts, own, ...after].filter(Boolean).join('\n\n')]
 }
 
-/** Whether people have written anything that could answer the question, or correct it. */
-const isInPlay = (conversation: Conversation, question: Question) =>
-  latestFinding(conversation, lastWordOn(question)) !== undefined
-
-/** Comments, questions and the standing `ready`, in the order in which they were written. */
-function threadOf(conversation: Conversation) {
-  const { remarks, questions, askedAt } = conversation
-  const entries: { at: number; remark?: Comment; question?: Question; ready?: object }[] = [
-    ...remarks.map((remark) => ({ at: remark.created, remark })),
-    ...questions.map((question) => ({ at: askedAt.get(question.number) ?? 0, question })),
-    ...readyEntry(conversation),
-  ].sort((a, b) => a.at - b.at)
-
-  return entries.map(({ remark, question, ready }, index) => ({
-    comment: remark && commentView(conversation, remark, entries[index - 1]?.question),
-    asked: question && questionView(conversation, question),
-    ready,
-  }))
+/** What the model said last time, so that it need not write again what still holds. */
+function lastJudgement(conversation: Conversation) {
+  const { judgement, waived } = conversation
+  if (!judgement?.goal) return null
+  const assumed = assumedPoints(conversation).map((point) => ({ ...point, text: recommendationOf(point) }))
+  const { goal, acceptance, files } = judgement
+  return { goal, acceptance, files: files.join(', '), pending: pendingPoints(conversation), assumed, waived }
 }
 
-function readyEntry(conversation: Conversation) {
-  const verdict = currentVerdict(conversation)
-  if (verdict?.post.kind !== 'ready' || verdict.restricted) return []
-  const { goal, acceptance, waived, basis } = verdict.post
-  const before = conversation.remarks.filter(({ created }) => created < verdict.updated)
-  const edited = fingerprintOf({ ...conversation, remarks: before }) !== basis.fingerprint
-  return [
-    { at: verdict.updated, ready: { goal, checks: acceptance, waived: waived.map((point) => point.question), edited } },
-  ]
-}
-
-/** A short reply that has drifted from its question gets the question repeated beside it. */
-function commentView(
-  { questions, askedAt }: Conversation,
-  { author, text, created, updated }: Comment,
-  above?: Question,
-) {
-  const awaited = questions.findLast(
-    (one) => isUndecided(one) && sameLogin(one.addressee, author) && (askedAt.get(one.number) ?? 0) < created,
-  )
-  return { author: author ?? 'unknown', text, after: awaited !== above && awaited, edited: updated > created }
-}
-
-function questionView(conversation: Conversation, question: Question) {
-  const { number, addressee, state, decision, options, recommended } = question
-  const isOpen = isUndecided(question)
-  // A correction may name another option by its number.
-  const showsOptions = isOpen || (state !== 'replaced' && state !== 'moot' && isInPlay(conversation, question))
-  const assumed = state === 'replaced' ? null : assumptionOf(question)
+/** Which of the rules in `prompts/triage/rules.md` this call needs. */
+function rulesFor(conversation: Conversation, { items, code }: Material, canLook: boolean) {
+  const { questions, remarks, team, settings, overrule } = conversation
+  const reader = team.reporter?.language ?? settings.language
+  const languages = new Set(['en', settings.language, ...team.members.map(({ language }) => language)])
+  const replies = questions.some((question) => hasLaterText(conversation, question))
+  const mayClose = replies || !questions.some(isUndecided)
+  const decisions = items.some((item) => item.decisions?.length)
+  const questionsLeft = Math.max(0, settings.questions.max - countedQuestions(conversation))
+  const lifted = overrule?.grounds.filter((ground) => !ground.startsWith('dependency')) ?? []
   return {
-    number,
-    addressee,
-    question: question.question,
-    state: isOpen ? 'open' : state === 'decided' ? `decided${decision?.by ? ` by ${decision.by}` : ''}` : 'withdrawn',
-    options: (showsOptions ? options : []).map((text, at) => ({
-      at: at + 1,
-      text,
-      recommended: isOpen && at + 1 === recommended,
-    })),
-    outcome: !isOpen && (state === 'decided' ? decision?.text : assumed && `assumed: ${assumed}`),
+    code: code !== null,
+    canLook,
+    mayBeDone: code !== null && !hasAgentWorked(conversation),
+    mayBeDuplicate: items.some(({ issue }) => issue && !issue.resolved),
+    mayBeTooLarge: team.assignedToAgent,
+    lifted: lifted.map((ground) => ground.replace(/^postponed.*/, 'postponed')).join(', '),
+    decisions,
+    asked: questions.length > 0,
+    replies,
+    remarks: remarks.length > 0,
+    last: lastJudgement(conversation) !== null,
+    ready: keptVerdict(conversation)?.post.kind === 'ready',
+    built: builtReady(conversation) !== undefined,
+    minRisk: settings.questions.minRisk,
+    manyLanguages: team.members.some(({ language }) => language !== reader),
+    nearLimit: questionsLeft < MOST_POINTS - 1 &&
+      team.members.some(({ language }) => language !== team.lead?.language) && { questionsLeft },
+    translateInto:
+      (decisions || (mayClose && questions.some(({ language }) => language !== reader))) && languageName(reader),
+    keywordsIn: questions.length > 0 && mayClose && [...languages].map(languageName).join(', '),
   }
 }

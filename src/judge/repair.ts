@@ -1,28 +1,83 @@
-import { z } from 'zod'
+// A repair must not be a way around a question, an obstacle or a hold, whatever shape the first reply had.
 import { Fault } from '../lib/errors.ts'
 import type { Answered } from '../model/client.ts'
-import type { Reply } from '../triage/index.ts'
+import type { Conversation } from '../triage/index.ts'
+import { isUnfounded } from './guards/answers.ts'
+import { tierOf } from './guards/points.ts'
+import type { Reply } from './reply.ts'
 
-/** As much as can be told from a reply that broke the schema. */
-const Gist = z.object({
-  feasible: z.unknown().optional(),
-  questions: z.array(z.object({ risk: z.unknown().optional() })).catch([]),
-})
+/** A reply that is not JSON and is longer than this may say anything. A shorter one is noise. */
+const LONGEST_NOISE = 40
 
-/** A repair must not be a way around a question, or around an obstacle. */
-export function afterRepair({ reply, beforeRepair, malformed }: Answered<Reply>, minRisk: number): Reply {
-  const isSlight = (risk: unknown) => Number.isInteger(risk) && Number(risk) < minRisk
-  const gist = Gist.safeParse(malformed).data
-  const hadDoubts = gist && (gist.feasible === false || gist.questions.some(({ risk }) => !isSlight(risk)))
-  if (hadDoubts && reply.feasible && reply.questions.length === 0) {
-    const remedy = 'If it lasts, use a model that supports structured output.'
-    throw new Fault('model', `The model dropped its doubts while mending a malformed reply. ${remedy}`)
-  }
-  if (!beforeRepair) return reply
-  const toAsk = ({ questions }: Reply) => questions.filter(({ risk }) => !isSlight(risk)).length
+const key = (name: string) => `\\b${name}\\b["'*]*\\s*:\\s*["']?`
+const RISK = new RegExp(`${key('risk')}([^\\s,}"']*)`, 'gi')
+const QUESTION = new RegExp(`${key('question')}\\s*[^\\s\\d"']`, 'gi')
+const REFUSAL = new RegExp(`${key('feasible')}(?:false|no|0)|${key('(?:obstacle|hold)')}(?!null|none)[^\\s"',}]`, 'i')
+const DISPUTE = new RegExp(`${key('status')}open`, 'i')
+const VERDICT = new RegExp(key('feasible'), 'i')
+
+/** What can be told from the raw text of a reply that could not be used. */
+function doubtsIn(text: string, minRisk: number): 'some' | 'none' | 'unknown' {
+  const risks = [...text.matchAll(RISK)].map(([, risk = '']) => risk)
+  const isSlight = (risk: string) => /^\d+$/.test(risk) && Number(risk) < minRisk
+  const hasUnratedQuestion =
+    (text.match(QUESTION)?.length ?? 0) > risks.length && /\bquestions\b\W*\[\s*[^\s\]]/.test(text)
+  if (REFUSAL.test(text) || hasUnratedQuestion || !risks.every(isSlight)) return 'some'
+  const isWholeVerdict = VERDICT.test(text) && /\bquestions\b\W*\[/.test(text) && !DISPUTE.test(text)
+  if (isWholeVerdict) return 'none'
+  if (/[?？]/.test(text)) return 'some'
+  return text.trim().length > LONGEST_NOISE ? 'unknown' : 'none'
+}
+
+export function droppedDoubts(): Fault {
+  const remedy = 'If it lasts, use a model that supports structured output.'
+  return new Fault('model', `The model dropped its doubts while mending a malformed reply. ${remedy}`)
+}
+
+/** The reply to go by; or nothing, if it is clear but what it mends cannot be read, so that the model is asked afresh. */
+export function afterRepair(
+  conversation: Conversation,
+  { reply, beforeRepair, firstText }: Answered<Reply>,
+): Reply | undefined {
+  if (beforeRepair) return keepDoubts(conversation, beforeRepair, reply)
+  if (firstText === undefined) return reply
+  const { settings } = conversation
+  const { minRisk } = settings.questions
+  const hasDoubts = !reply.feasible || reply.questions.some((point) => tierOf(point, settings) === 'ask')
+  const doubts = hasDoubts ? 'none' : doubtsIn(firstText, minRisk)
+  if (doubts === 'none' || (reply.hold && REFUSAL.test(firstText))) return reply
+  if (doubts === 'unknown') return undefined
+  // A risk of 0.9 that is mended to 1 is still the same doubt.
+  const [first, ...others] = reply.questions
+  if (first && reply.look.length === 0)
+    return { ...reply, questions: [{ ...first, risk: Math.ceil(minRisk) }, ...others] }
+  throw droppedDoubts()
+}
+
+function keepDoubts(conversation: Conversation, before: Reply, after: Reply): Reply {
+  const count = ({ questions }: Reply, tiers: string[]) =>
+    questions.filter((point) => tiers.includes(tierOf(point, conversation.settings))).length
+  const hasLostPoints = [['ask'], ['ask', 'assume']].some((tiers) => count(after, tiers) < count(before, tiers))
+  const lostAnswers = before.answers.filter(
+    (answer) =>
+      answer.status === 'open' &&
+      !isUnfounded(conversation, answer) &&
+      !after.answers.some(({ question }) => question === answer.question),
+  )
+  const keepsHold = !before.hold || after.hold?.reason === before.hold.reason
   return {
-    ...reply,
-    ...(toAsk(reply) < toAsk(beforeRepair) && { questions: beforeRepair.questions }),
-    ...(!beforeRepair.feasible && reply.feasible && { feasible: false, obstacle: beforeRepair.obstacle }),
+    ...after,
+    // The first reply was a judgement, and the repair may not put it off.
+    look: before.look,
+    answers: [...after.answers, ...lostAnswers],
+    keepPending: before.keepPending || after.keepPending,
+    ...(hasLostPoints && { questions: before.questions }),
+    ...(!before.feasible && after.feasible && { feasible: false, obstacle: before.obstacle }),
+    // Only a hold's wording is ever sent back, so its grounds stay as they were.
+    hold:
+      before.hold && keepsHold && after.hold
+        ? { ...before.hold, text: after.hold.text, parts: after.hold.parts }
+        : (before.hold ?? after.hold),
+    ...(before.hold && { files: before.files }),
   }
 }

@@ -2,7 +2,7 @@
 export class UsageError extends Error {}
 
 /** What a fault is blamed on. Issues that fail for a shared cause share one alert. */
-export type Cause = 'youtrack' | 'model' | 'vault' | 'database' | 'budget' | 'issue'
+export type Cause = 'youtrack' | 'model' | 'vault' | 'database' | 'budget' | 'issue' | 'program'
 
 interface FaultDetails {
   /** A transient fault is worth retrying at once; any other needs time or a person. */

@@ -9,7 +9,7 @@ const TOKENS_PER_PATCH = 1.2
 
 const countInThread = inThread<{ text: string; limit: number }, number>('model/tokens-worker.js')
 
-const imageTokens = ({ width, height }: Image) =>
+export const imageTokens = ({ width, height }: Image) =>
   Math.ceil(Math.ceil(width / PATCH_PIXELS) * Math.ceil(height / PATCH_PIXELS) * TOKENS_PER_PATCH)
 
 export const partsOf = <Reply>({ system, stable = '', schema, content }: Prompt<Reply>): Part[] => [

@@ -1,6 +1,6 @@
 import type { Database } from './tables.ts'
 
-export type ClockName = 'firstRun' | 'sweepStarted' | 'sweptUntil' | 'storageChecked'
+export type ClockName = 'firstRun' | 'sweepStarted' | 'sweptUntil' | 'recovered' | 'storageChecked'
 
 /** Times that all replicas share. One that lies in the future was stored by a machine whose clock was ahead. */
 export function clockStore(db: Database) {

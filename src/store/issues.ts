@@ -1,3 +1,4 @@
+import { sql } from 'kysely'
 import type { Status } from '../triage/index.ts'
 import { NOTHING_SAVED, SavedState } from '../triage/index.ts'
 import type { Database, Tables } from './tables.ts'
@@ -9,9 +10,17 @@ export interface Failure {
   attempts: number
   /** Null when only a change of the issue or the config can help. */
   retryAt: number | null
-  /** What the failed model call was about. A change of that need not wait for `retryAt`. */
+  /** `READING`, `WRITING`, or a hash of what the model was to judge. A change of that need not wait for `retryAt`. */
   about: string | null
+  /** Whether every call must wait for `retryAt`, whatever it is about. */
+  coversAll?: boolean
+  /** When the latest fault happened. */
+  at?: number
 }
+
+/** What a fault was about, when it was no model call. */
+export const READING = 'reading'
+export const WRITING = 'writing'
 
 export type IssueRecord = Omit<Tables['issue'], 'status' | 'memory' | 'failure'> & {
   status: Status
@@ -24,7 +33,7 @@ export type IssueStore = ReturnType<typeof issueStore>
 /** PostgreSQL's text cannot hold a NUL. */
 export const storable = (text: string): string => text.replaceAll('\0', '')
 
-export const newRecord = (id: string): IssueRecord => ({
+export const newRecord = (id: string, now = Date.now()): IssueRecord => ({
   id,
   known: 0,
   key: id,
@@ -32,7 +41,7 @@ export const newRecord = (id: string): IssueRecord => ({
   summary: '',
   status: 'queued',
   reason: '',
-  since: Date.now(),
+  since: now,
   startedAt: null,
   readyAt: null,
   lookedAt: 0,
@@ -71,12 +80,12 @@ const questionRows = ({ id, memory }: IssueRecord): Tables['question'][] =>
     answeredAt: post.state === 'decided' ? Math.max(postedAt, post.decision?.answeredAt ?? 0) : null,
     recommended: post.recommended,
     chosen: post.state === 'decided' ? (post.decision?.option ?? null) : null,
-    remindAt: null,
-    escalated: 0,
+    remindAt: memory.reminders[post.number]?.at ?? null,
+    escalated: Number(memory.reminders[post.number]?.escalated ?? false),
   }))
 
 export function issueStore(db: Database) {
-  const summaries = () => db.selectFrom('issue').select(['id', 'status', 'updated', 'project', 'team'])
+  const summaries = () => db.selectFrom('issue').select(['id', 'status', 'updated', 'project', 'team', 'startedAt'])
   return {
     async get(id: string): Promise<IssueRecord | undefined> {
       const row = await db.selectFrom('issue').selectAll().where('id', '=', id).executeTakeFirst()
@@ -134,15 +143,36 @@ export function issueStore(db: Database) {
 
     among: (ids: string[]) => summaries().where('id', 'in', ids).execute(),
     withStatus: (...statuses: Status[]) => summaries().where('status', 'in', statuses).execute(),
+    withFailure: () => summaries().where('failure', 'is not', null).execute(),
+
+    /** The issues that can move on with no webhook of their own: by a reaction, or when a dependency is resolved. */
+    toPoll() {
+      const asking = db.selectFrom('question').select('issueId').where('state', '=', 'open')
+      return summaries()
+        .where('status', 'in', ['waiting', 'blocked'])
+        .where((row) => row.or([row('blockedBy', '=', 'dependency'), row('id', 'in', asking)]))
+        .execute()
+    },
+
+    /** Lets the issue's next job try again, whatever wait its last fault set. */
+    async endBackOff(id: string): Promise<void> {
+      const row = await db.selectFrom('issue').select('failure').where('id', '=', id).executeTakeFirst()
+      if (!row?.failure) return
+      const failure = JSON.stringify({ ...JSON.parse(row.failure), retryAt: 0 })
+      await db.updateTable('issue').set({ failure }).where('id', '=', id).where('failure', '=', row.failure).execute()
+    },
+
     withAlert: (cause: string) => summaries().where('alert', '=', cause).execute(),
 
+    /** An issue that the tracker cannot serve keeps its status in the table, and is failed all the same. */
     async countByStatus(): Promise<{ status: string; count: number }[]> {
+      const status = sql<string>`case when alert is null then status else 'failed' end`
       const rows = await db
         .selectFrom('issue')
-        .select(['status', db.fn.countAll().as('count')])
-        .groupBy('status')
+        .select([status.as('shown'), db.fn.countAll().as('count')])
+        .groupBy('shown')
         .execute()
-      return rows.map(({ status, count }) => ({ status, count: Number(count) }))
+      return rows.map(({ shown, count }) => ({ status: shown, count: Number(count) }))
     },
 
     /** How many ids from webhooks still wait for YouTrack to confirm them. */

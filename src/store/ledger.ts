@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import type { ExpressionBuilder } from 'kysely'
 import type { Charge } from '../model/cost.ts'
-import type { Database } from './tables.ts'
+import type { Database, Tables } from './tables.ts'
 
 export const dayOf = (at: number): string => new Date(at).toISOString().slice(0, 10)
 
@@ -15,26 +16,38 @@ export function ledger(db: Database) {
     spentOn: async (day: string): Promise<number> =>
       (await db.selectFrom('spend').select('usd').where('day', '=', day).executeTakeFirst())?.usd ?? 0,
 
-    /** Takes `usd` out of today's budget in one statement, and returns the way to settle; or nothing, if it is spent. */
-    async reserve(call: { issueId: string; model: string; usd: number }, dailyUsd: number) {
-      const [id, at] = [randomUUID(), Date.now()]
-      const day = dayOf(at)
-      if (call.usd > dailyUsd) return undefined
+    /**
+     * Takes `usd` out of the day's budget in one statement, and returns the way to settle; or nothing, if it is spent.
+     * A bulk call must also fit `bulkLimitUsd`.
+     */
+    async reserve(
+      call: { issueId: string; model: string; usd: number; at: number },
+      dailyUsd: number,
+      bulkLimitUsd?: number,
+    ) {
+      const [id, day] = [randomUUID(), dayOf(call.at)]
+      const isBulk = bulkLimitUsd !== undefined
+      if (call.usd > (bulkLimitUsd ?? dailyUsd)) return undefined
+      const adding = (usd: number) => (row: ExpressionBuilder<Tables, 'spend'>) => ({
+        usd: row('spend.usd', '+', usd),
+        bulkUsd: row('spend.bulkUsd', '+', isBulk ? usd : 0),
+      })
       const reserved = await db
         .insertInto('spend')
-        .values({ day, usd: call.usd })
+        .values({ day, usd: call.usd, bulkUsd: isBulk ? call.usd : 0 })
         .onConflict((conflict) =>
           conflict
             .column('day')
-            .doUpdateSet((row) => ({ usd: row('spend.usd', '+', call.usd) }))
-            .where('spend.usd', '<=', dailyUsd - call.usd),
+            .doUpdateSet(adding(call.usd))
+            .where('spend.usd', '<=', dailyUsd - call.usd)
+            .where('spend.bulkUsd', '<=', (bulkLimitUsd ?? dailyUsd) - call.usd),
         )
         .returning('day')
         .executeTakeFirst()
       if (!reserved) return undefined
       await db
         .insertInto('call')
-        .values({ ...call, id, at, ran: 1 })
+        .values({ ...call, id, ran: 1 })
         .execute()
 
       return async ({ tokens, usd, ran, ms }: Charge): Promise<void> => {
@@ -46,7 +59,7 @@ export function ledger(db: Database) {
           .execute()
         await db
           .updateTable('spend')
-          .set((row) => ({ usd: row('usd', '+', usd - call.usd) }))
+          .set(adding(usd - call.usd))
           .where('day', '=', day)
           .execute()
       }

@@ -1,4 +1,5 @@
 import { alertStore } from './alerts.ts'
+import { bulkStore } from './bulk.ts'
 import { clockStore } from './clocks.ts'
 import { decisionStore } from './decisions.ts'
 import { issueStore } from './issues.ts'
@@ -15,6 +16,7 @@ export const createStore = (db: Database, queue: Queue) => ({
   queue,
   issues: issueStore(db),
   decisions: decisionStore(db),
+  bulk: bulkStore(db),
   references: referenceStore(db),
   ledger: ledger(db),
   runs: runStore(db),

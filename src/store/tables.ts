@@ -37,7 +37,7 @@ export interface Tables {
     askedInBulk: number
     /** What a bulk issue waits for: its `turn` at the model, the bulk `budget`, or a `person` to have fewer questions. */
     waitsFor: string | null
-    /** That person's login, in lower case. */
+    /** That person's login. */
     waitsForPerson: string | null
     /** Whether `states.ready` is still to be set. */
     mustMoveState: number

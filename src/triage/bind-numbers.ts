@@ -1,84 +1,93 @@
-import { type Conversation, mapQuestions, markOf, postsOf } from './conversation.ts'
-import { lastWordOn, sourceOf } from './evidence.ts'
+import { type Conversation, type ConversationAt, postsOf, timeAsked } from './conversation.ts'
+import { answerableAfter, sourceOf, textVersionOf } from './evidence.ts'
 import type { Comment } from './issue.ts'
 import { optionPicked } from './number-reply.ts'
-import { isUndecided, type Question } from './posts.ts'
-import { asTyped, mentionOf, sameLogin, unquoted } from './text.ts'
+import { ownWords } from './own-words.ts'
+import { isUndecided, transition } from './question-states.ts'
+import type { Decision, Question } from './records.ts'
+import { asTyped, mentionOf, sameLogin } from './text.ts'
 
-interface Pick {
+interface NumberReply {
   question: Question
   reply: Comment
   option: number
 }
 
+/** Decides the questions that were answered with a bare number, and takes those replies out of the remarks. */
+export function bindNumbers(conversation: ConversationAt<'answersApplied'>): ConversationAt<'numbersBound'> {
+  const candidates = conversation.questions.flatMap((question) => numberRepliesTo(conversation, question))
+  const certain = candidates.filter((candidate) => isCertain(conversation, candidate, candidates))
+  const numbers = certain.map(({ reply }) => reply)
+  const { body } = textVersionOf(conversation)
+
+  const questions = conversation.questions.map((question) => {
+    const picked = certain.findLast((each) => each.question === question && isUnrecorded(each))
+    if (!picked) return question
+    const { reply, option } = picked
+    const where = { by: reply.author, source: sourceOf(reply), mark: { at: reply.updated, body } }
+    return pickOption(question, option, { ...where, answeredAt: reply.updated })
+  })
+  const remarks = conversation.remarks.filter((remark) => !numbers.includes(remark))
+  return { ...conversation, stage: 'numbersBound', questions, remarks, numbers }
+}
+
+/** The question as decided by a pick of one of its options, which no model had to read. */
+export function pickOption(
+  question: Question,
+  option: number,
+  how: Pick<Decision, 'by' | 'source' | 'mark' | 'answeredAt'>,
+): Question {
+  const text = question.options[option - 1]
+  if (text === undefined) return question
+  const decision = { ...how, text, option, evidence: String(option), byNumber: true, sources: [] }
+  return transition(question, 'answer', { decision })
+}
+
 /** Each time that a person was put a question, oldest first: by its comment, or by a notice that reopened it. */
-export function promptsTo(conversation: Conversation, login: string): { number: number; at: number }[] {
-  const asked = conversation.questions
-    .filter(({ addressee }) => sameLogin(addressee, login))
-    .map(({ number }) => ({ number, at: conversation.askedAt.get(number) ?? Number.POSITIVE_INFINITY }))
+export function timesAsked(conversation: Conversation, login: string): { number: number; at: number }[] {
+  const theirs = conversation.questions.filter(({ addressee }) => sameLogin(addressee, login))
+  const asked = theirs.map((question) => ({ number: question.number, at: timeAsked(conversation, question) }))
   const askedAgain = postsOf(conversation, 'notice').flatMap(({ post, created }) =>
-    post.about === 'reopened' && sameLogin(post.addressee, login) ? [{ number: post.number, at: created }] : [],
+    post.about === 'reopened' && theirs.some(({ number }) => number === post.number)
+      ? [{ number: post.number, at: created }]
+      : [],
   )
   return [...asked, ...askedAgain].sort((a, b) => a.at - b.at)
 }
 
 /** A number counts only as the addressee's first comment after the question, with no other question in between. */
-function picksFor(conversation: Conversation, question: Question): Pick[] {
-  const prompts = promptsTo(conversation, question.addressee)
-  return prompts.flatMap(({ number, at }, index) => {
+function numberRepliesTo(conversation: Conversation, question: Question): NumberReply[] {
+  const times = timesAsked(conversation, question.addressee)
+  return times.flatMap(({ number, at }, index) => {
     if (number !== question.number) return []
     const reply = conversation.remarks.find(
       ({ author, created }) => created > at && sameLogin(author, question.addressee),
     )
-    if (!reply || reply.created > (prompts[index + 1]?.at ?? Number.POSITIVE_INFINITY)) return []
+    const next = times[index + 1]
+    if (!reply || (next && reply.created > next.at)) return []
     const option = optionPicked(reply.text, question, conversation.settings)
     return option ? [{ question, reply, option }] : []
   })
 }
 
-function isCertain(conversation: Conversation, { question, reply }: Pick, picks: Pick[]): boolean {
+const isUnrecorded = ({ question, reply }: NumberReply) => reply.updated > answerableAfter(question).at
+
+function isCertain(conversation: Conversation, candidate: NumberReply, candidates: NumberReply[]): boolean {
+  const { question, reply } = candidate
   const restingOnIt = conversation.questions.find(({ decision }) => decision?.source?.id === reply.id)
   if (restingOnIt) return restingOnIt === question && restingOnIt.decision?.byNumber === true
-  if (!isUndecided(question) || !isNews({ question, reply })) return false
-  const askedAt = ({ number }: Question) => conversation.askedAt.get(number) ?? 0
+  if (!isUndecided(question) || !isUnrecorded(candidate)) return false
+
   // Someone who took back one answer may be giving it again, and not answering their newer question.
-  const isRival = (other: Question) =>
+  const couldBeMeant = (other: Question) =>
     (isUndecided(other) || other.state === 'overruled') &&
     other.asked.at < reply.updated &&
-    askedAt(other) < reply.created &&
+    timeAsked(conversation, other) < reply.created &&
     sameLogin(other.addressee, question.addressee) &&
-    !picks.some((pick) => pick.question === other && isNews(pick))
+    !candidates.some((each) => each.question === other && isUnrecorded(each))
   // A colleague may have asked them something too.
   const mention = new RegExp(mentionOf(question.addressee), 'iu')
   const asksThem = ({ text, created }: Comment) =>
-    created > askedAt(question) && created < reply.created && mention.test(asTyped(unquoted(text)))
-  return !conversation.questions.some(isRival) && !conversation.remarks.some(asksThem)
-}
-
-const isNews = ({ question, reply }: Omit<Pick, 'option'>) => reply.updated > lastWordOn(question).at
-
-/** Decides the questions that were answered with a bare number, and takes those replies out of the remarks. */
-export function bindNumbers(conversation: Conversation): Conversation {
-  const all = conversation.questions.flatMap((question) => picksFor(conversation, question))
-  const picks = all.filter((pick) => isCertain(conversation, pick, all))
-  const numbers = picks.map(({ reply }) => reply)
-  const { body } = markOf(conversation)
-  const remarks = conversation.remarks.filter((remark) => !numbers.includes(remark))
-
-  return mapQuestions({ ...conversation, remarks, numbers }, (question) => {
-    const pick = picks.findLast((each) => each.question === question && isNews(each))
-    if (!pick) return question
-    const { reply, option } = pick
-    const decision = {
-      text: question.options[option - 1] ?? '',
-      by: reply.author,
-      option,
-      evidence: String(option),
-      source: sourceOf(reply),
-      mark: { at: reply.updated, body },
-      answeredAt: reply.updated,
-      byNumber: true,
-    }
-    return { ...question, state: 'decided', decision }
-  })
+    created > timeAsked(conversation, question) && created < reply.created && mention.test(asTyped(ownWords(text)))
+  return !conversation.questions.some(couldBeMeant) && !conversation.remarks.some(asksThem)
 }

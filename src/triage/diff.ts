@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Conversation, isHidden, isLost, type Posted, postsOf } from './conversation.ts'
-import { type Blocked, keyOf, type Notice, type Post, type Question, type Ready } from './posts.ts'
+import { mapStrings } from '../lib/map-strings.ts'
+import { type Conversation, commentOf, isDeleted, isRestricted, type Posted, postsOf } from './conversation.ts'
+import { keyOf, type Notice, type Post, type Verdict } from './posts.ts'
+import type { Question } from './records.ts'
 import { sameLogin } from './text.ts'
 
 export type Write =
@@ -8,38 +10,53 @@ export type Write =
   | { action: 'edit'; commentId: string; post: Post }
   | { action: 'delete'; commentId: string }
 
+export interface Wanted {
+  questions: Question[]
+  verdict: Verdict | undefined
+  notices: Notice[]
+}
+
 /**
- * The writes that make the comments say what the conversation does. Any prefix of them leaves the issue truthful: a
- * stale verdict goes first, and a person's question is closed before their next is opened.
+ * The writes that make the comments say what is wanted. Any prefix of them leaves the issue truthful: a stale verdict
+ * goes first, and a person's question is closed before their next is opened.
  */
-export function diff(conversation: Conversation, verdict: Ready | Blocked | undefined, notices: Notice[]): Write[] {
-  const { posted, copies, questions, settings } = conversation
+export function diff(conversation: Conversation, wanted: Wanted, redact: (text: string) => string): Write[] {
+  const { posted, copies, settings, leakingKeys } = conversation
+  const { verdict, notices } = wanted
   const isBots = ({ author }: Posted) => sameLogin(settings.bot, author)
 
-  function ensure(post: Post): Write[] {
+  /** A marker is encoded, so secrets are blanked out here, before it is. */
+  function ensure(unredacted: Post): Write[] {
+    const post = mapStrings(unredacted, redact)
     const standing = posted.get(keyOf(post))
     if (!standing) return [{ action: 'create', post }]
-    return isDeepStrictEqual(standing.post, post) ? [] : [{ action: 'edit', commentId: standing.id, post }]
+    const isRight = !standing.lostMarker && isDeepStrictEqual(standing.post, post)
+    return isRight ? [] : [{ action: 'edit', commentId: standing.id, post }]
   }
 
+  /** The bot may not edit a comment that an agent posted under its own login, so it keeps a record beside it. */
   function ensureQuestion(question: Question): Write[] {
-    const standing = posted.get(keyOf(question))
+    const standing = commentOf(conversation, question)
     if (!standing || isBots(standing)) return ensure(question)
     const key = `record:${question.number}`
-    if (!posted.has(key) && isDeepStrictEqual(standing.post, question)) return []
+    if (!posted.has(key) && !standing.lostMarker && isDeepStrictEqual(standing.post, question)) return []
     return ensure({ kind: 'notice', about: 'record', key, language: question.language, question })
   }
 
   const stale = postsOf(conversation, 'ready', 'blocked').filter(({ post }) => post.number !== verdict?.number)
-  const live = questions.filter((question) => !isLost(conversation, question) && !isHidden(conversation, question))
+  const leaking = postsOf(conversation, 'notice').filter(({ post }) => leakingKeys.includes(post.key))
+  const needless = copies.filter((copy) => isBots(copy) && !copy.hasOtherText?.())
+  const shown = wanted.questions.filter((one) => !isDeleted(conversation, one) && !isRestricted(conversation, one))
   return [
     ...stale.flatMap(({ post: { kind, number, language, overrule } }) =>
       ensure({ kind: 'superseded', was: kind, number, language, overrule }),
     ),
-    ...copies.filter(isBots).map(({ id }): Write => ({ action: 'delete', commentId: id })),
-    ...live.filter(({ state }) => state !== 'open').flatMap(ensureQuestion),
-    ...live.filter(({ state }) => state === 'open').flatMap(ensureQuestion),
+    ...leaking.flatMap(({ post: { key, language } }) => ensure({ kind: 'notice', about: 'removed', key, language })),
+    ...needless.map(({ id }): Write => ({ action: 'delete', commentId: id })),
+    ...shown.filter(({ state }) => state !== 'open').flatMap(ensureQuestion),
+    ...notices.filter(({ about }) => about === 'response').flatMap(ensure),
+    ...shown.filter(({ state }) => state === 'open').flatMap(ensureQuestion),
     ...(verdict ? ensure(verdict) : []),
-    ...notices.flatMap(ensure),
+    ...notices.filter(({ about }) => about !== 'response').flatMap(ensure),
   ]
 }

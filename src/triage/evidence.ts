@@ -1,13 +1,22 @@
-import { bodyOf, type Conversation, isLost, mapQuestions, markOf } from './conversation.ts'
-import type { Comment } from './issue.ts'
-import type { Decision, Mark, Question } from './posts.ts'
+import { type Conversation, type ConversationAt, isDeleted } from './conversation.ts'
+import { bodyOf, type Comment, type Reaction } from './issue.ts'
+import { ownWords } from './own-words.ts'
+import { transition } from './question-states.ts'
+import type { Decision, Question, TextVersion } from './records.ts'
+import { anyRestricted } from './remove-restricted.ts'
 import { samePoint } from './same-point.ts'
 import { hashOf, holdsPassage, sameLogin } from './text.ts'
 
-/** Where evidence was found. */
+/** Who wrote something, where, and how far people had written by then. */
 export type Finding = Pick<Decision, 'by' | 'source' | 'mark'>
 
 export const sourceOf = ({ id, text }: Pick<Comment, 'id' | 'text'>) => ({ id, hash: hashOf(text) })
+
+/** How far people have written. */
+export function textVersionOf({ issue, remarks, numbers, files }: Conversation): TextVersion {
+  const times = [...[...remarks, ...numbers].map(({ updated }) => updated), ...files.map(({ created }) => created)]
+  return { at: times.reduce((latest, at) => Math.max(latest, at), 0), body: hashOf(bodyOf(issue)) }
+}
 
 /** People's comments and the names of their files, since a screenshot can be an answer. */
 const writings = ({ remarks, files }: Conversation): Comment[] => [
@@ -16,60 +25,76 @@ const writings = ({ remarks, files }: Conversation): Comment[] => [
 ]
 
 /** Only what people write after this can change the question's state. */
-export const lastWordOn = (question: Question): Mark => question.decision?.mark ?? question.asked
+export const answerableAfter = (question: Question): TextVersion => question.decision?.mark ?? question.asked
 
-const inWriting = (found: Comment, { body }: Mark): Finding => ({
+const inWriting = (found: Comment, now: TextVersion): Finding => ({
   by: found.author,
   source: sourceOf(found),
-  mark: { at: found.updated, body },
+  mark: { at: found.updated, body: now.body },
 })
 
-const inBody = (now: Mark, since: Mark): Finding => ({
+const inBody = (now: TextVersion, since: TextVersion): Finding => ({
   by: null,
   source: null,
-  mark: { ...now, at: Math.max(now.at, since.at) },
+  mark: { at: Math.max(now.at, since.at), body: now.body },
 })
 
-/** The last thing that people wrote after `since`, if they wrote anything. */
-export function latestFinding(conversation: Conversation, since: Mark): Finding | undefined {
-  const now = markOf(conversation)
+/** The last thing that people wrote which could answer the question or correct it, if they wrote anything. */
+export function latestText(conversation: Conversation, question: Question): Finding | undefined {
+  const [since, now] = [answerableAfter(question), textVersionOf(conversation)]
   const found = writings(conversation).findLast(({ updated }) => updated > since.at)
   if (found) return inWriting(found, now)
   return now.body === since.body ? undefined : inBody(now, since)
 }
 
-/** Looks for a passage in what people wrote since the question's last word, the addressee's latest text first. */
+/** Looks for a passage in people's own words since the question could last change. Those with most say come first. */
 export function findEvidence(conversation: Conversation, evidence: string, question: Question): Finding | undefined {
-  const [since, now] = [lastWordOn(question), markOf(conversation)]
+  const [since, now] = [answerableAfter(question), textVersionOf(conversation)]
   const matches = writings(conversation).filter(
-    ({ updated, text }) => updated > since.at && holdsPassage(text, evidence),
+    ({ updated, text }) => updated > since.at && holdsPassage(ownWords(text), evidence),
   )
-  const found = matches.findLast(({ author }) => sameLogin(author, question.addressee)) ?? matches.at(-1)
+  const found =
+    matches.findLast(({ author }) => sameLogin(author, question.addressee)) ??
+    matches.findLast(({ author }) => conversation.team.isOnTeam(author)) ??
+    matches.at(-1)
   if (found) return inWriting(found, now)
-  return now.body !== since.body && holdsPassage(bodyOf(conversation.issue), evidence) ? inBody(now, since) : undefined
+  const isInEditedBody = now.body !== since.body && holdsPassage(bodyOf(conversation.issue), evidence)
+  return isInEditedBody ? inBody(now, since) : undefined
 }
 
-/** Whether people wrote the passage at any time. */
+/** Whether the passage stands anywhere in what people wrote, their quotations too. */
 export const wasWritten = ({ issue, remarks, numbers }: Conversation, passage: string): boolean =>
   [bodyOf(issue), ...[...remarks, ...numbers].map(({ text }) => text)].some((text) => holdsPassage(text, passage))
 
-export function evidenceStands(conversation: Conversation, { source, evidence }: Decision): boolean {
+export const reactionsOn = (comments: Iterable<Comment>): Reaction[] =>
+  [...comments].flatMap(({ reactions = [] }) => reactions)
+
+/** Whether the words or the reaction behind a decision are still there, unchanged and open to all. */
+export function evidenceStands(conversation: Conversation, { source, evidence, sources }: Decision): boolean {
+  if (anyRestricted(conversation, sources)) return false
   if (!source) return holdsPassage(bodyOf(conversation.issue), evidence)
-  const holder = writings(conversation).find(({ id }) => id === source.id)
+  const reactions = reactionsOn(conversation.posted.values()).map(({ id, name }) => ({ id, text: name }))
+  const holder = [...writings(conversation), ...reactions].find(({ id }) => id === source.id)
   return holder !== undefined && sourceOf(holder).hash === source.hash
 }
 
-export const reopened = (conversation: Conversation, question: Question): Question => ({
-  ...question,
-  state: isLost(conversation, question) ? 'deleted' : 'queued',
-  decision: null,
-})
+/** A question whose comment is gone cannot be put again. */
+export function reopen(conversation: Conversation, question: Question, changes: Partial<Question> = {}): Question {
+  const reopened = transition(question, 'reopen', { ...changes, decision: null, replacedBy: null })
+  return isDeleted(conversation, question) ? transition(reopened, 'deleteComment') : reopened
+}
 
-/** An answer that is edited or deleted takes its decision with it, and so do the words that made a question moot. */
-export const dropUnfoundedDecisions = (conversation: Conversation): Conversation =>
-  mapQuestions(conversation, (question) => {
-    const { state, decision, number } = question
-    if (!decision || state === 'replaced' || evidenceStands(conversation, decision)) return question
-    const askedAnew = conversation.questions.some((later) => later.number > number && samePoint(later, question))
-    return askedAnew ? { ...question, state: 'replaced' } : reopened(conversation, question)
-  })
+/** An answer that is edited, deleted or restricted takes its decision with it, as do the words that made a question moot. */
+export function checkEvidence(conversation: ConversationAt<'restrictedRemoved'>): ConversationAt<'evidenceChecked'> {
+  function checked(question: Question): Question {
+    const { state, decision, number, replacedBy } = question
+    // A question is closed before the one in its place is posted, and a crash may fall in between.
+    if (replacedBy !== null && !question.removed && !conversation.askedAt.has(replacedBy))
+      return reopen(conversation, question)
+    if (!decision || evidenceStands(conversation, decision)) return question
+    const isAskedAgain = conversation.questions.some((later) => later.number > number && samePoint(later, question))
+    if (state === 'replaced' || isAskedAgain) return transition({ ...question, decision: null }, 'replace')
+    return reopen(conversation, question)
+  }
+  return { ...conversation, stage: 'evidenceChecked', questions: conversation.questions.map(checked) }
+}

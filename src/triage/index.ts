@@ -1,45 +1,63 @@
 // The rules of triage: pure functions from an issue to what should stand on it. Other folders import only this file.
-export { isUnfounded } from './answers.ts'
+export { answersTo } from './apply-answers.ts'
+export { countedQuestions, toQuestion } from './ask.ts'
+export { type Assessment, assess } from './assess.ts'
+export { buildConversation } from './build.ts'
 export {
-  basisOf,
-  bodyOf,
+  type BuiltConversation,
   type Conversation,
   currentVerdict,
-  fingerprintOf,
   type Posted,
   postsOf,
+  timeAsked,
 } from './conversation.ts'
-export { buildConversation, currentReady, decide, type Outcome, type Status } from './decide.ts'
+export { currentReady, decide, isFinished, type NextSteps, removalWrites } from './decide.ts'
 export type { Write } from './diff.ts'
-export { lastWordOn, latestFinding, wasWritten } from './evidence.ts'
-export { countedQuestions, pendingPoints, toQuestion } from './held.ts'
+export { type Finding, findEvidence, latestText, textVersionOf, wasWritten } from './evidence.ts'
+export { awaitedIssues, grounds, hasAgentWorked } from './holds.ts'
 export {
+  type Account,
   type Attachment,
+  bodyOf,
   type Comment,
+  DRAFT_ID,
   draftIssue,
+  type Field,
   type Issue,
   type IssueHead,
+  type Link,
+  NO_PROJECT,
   type Project,
-  type RelatedIssue,
 } from './issue.ts'
-export { addresseeOf, toJudgement } from './judgement.ts'
-export {
-  type Blocked,
-  isUndecided,
-  type Judgement,
-  keyOf,
-  NOTHING_SAVED,
-  type Notice,
-  type Point,
-  Post,
-  type Question,
-  type Ready,
-  SavedState,
-} from './posts.ts'
-export { remember } from './recall.ts'
-export { Reply } from './reply.ts'
+export { fingerprintOf, inputsOf, isCodeWithheld, isSameContext, isSameText } from './judged-inputs.ts'
+export { applyOverrule } from './overrule.ts'
+export { ownWords } from './own-words.ts'
+export { assumedPoints, assumptionOf, pendingPoints, recommendationOf } from './points.ts'
+export { type Blocked, keyOf, NOTHING_SAVED, type Notice, Post, type Ready, SavedState } from './posts.ts'
+export { allows, isUndecided } from './question-states.ts'
+export type {
+  Answer,
+  CodeRead,
+  Decision,
+  Hold,
+  Judgement,
+  Point,
+  Question,
+  RatedPoint,
+  Recalled,
+  Translation,
+} from './records.ts'
+export { UNREAD } from './records.ts'
+export { wordingOf } from './remove-restricted.ts'
 export type { RunNotice } from './run-notices.ts'
-export { availableAgents, isOurs, type Person, type Settings, teamHash, whyIgnored } from './team.ts'
-export { hashOf, sameLogin, wordsOf } from './text.ts'
-export { assumptionOf, recommendationOf } from './verdicts.ts'
+export { samePoint } from './same-point.ts'
+export { toSavedState } from './saved-state.ts'
+export { hasOurPosts, urgencyOf, whyIgnored } from './scope.ts'
+export { createSourceFinder, readOutsideSource, type Source, sourceIds, sourcesOf } from './sources.ts'
+export { availableAgents, isOurs, type Person, projectSettings, type Settings, teamHash } from './team.ts'
+export { hashOf, holdsPassage, sameLogin, wordsOf } from './text.ts'
+export { builtReady, keptVerdict, runIdOf, translationKey } from './verdicts.ts'
 export { afterWeekdayTime } from './weekdays.ts'
+
+/** An issue's status, as `GET /issues/:id` gives it. `app/status.ts` derives it. */
+export type Status = 'queued' | 'ignored' | 'waiting' | 'blocked' | 'ready' | 'paused' | 'failed'

@@ -1,65 +1,82 @@
-import { promptsTo } from './bind-numbers.ts'
-import { type Conversation, lastCommand, lastNumber, postsOf } from './conversation.ts'
-import type { Notice, Question } from './posts.ts'
+// The notices that are due at once: each tells one person something that an edit far up the thread would not.
+import { timesAsked } from './bind-numbers.ts'
+import { type Conversation, postsOf } from './conversation.ts'
+import { hasSeenText } from './judged-inputs.ts'
+import type { Notice } from './posts.ts'
+import { isUndecided } from './question-states.ts'
+import { refusalKey } from './read-comments.ts'
+import type { Question } from './records.ts'
 import { sameLogin } from './text.ts'
-import { afterWeekdayTime } from './weekdays.ts'
 
-export interface Timed {
-  notice: Notice
-  dueAt: number
+/** Explaining a refusal days later, as when an old issue is first looked at, would only puzzle. */
+const EXPLAIN_REFUSALS_FOR_MS = 86_400_000
+
+export const isUnposted = ({ noticedAt }: Conversation, { key }: Notice): boolean => !(key in noticedAt)
+
+/** What a notice needs in order to repeat a question. */
+export function repeating({ number, question, options, addressee, language }: Question) {
+  return { kind: 'notice', number, question, options, addressee, language } as const
 }
 
-function noticesOn(conversation: Conversation, open: Question, now: number): Timed[] {
-  const { team, noticedAt, posted, settings } = conversation
-  const { number, question, options, addressee, round, language } = open
-  const keyFor = (about: string) => `${about}:${number}:${round}`
-  const frame = { kind: 'notice', number, question, options, addressee, language } as const
-  const timed: Timed[] = []
-  // An edit far up the thread would go unseen.
-  const prompt = promptsTo(conversation, addressee).at(-1)
-  const isDisputed = conversation.remarks.some(
-    ({ author, updated }) =>
-      round > 0 && updated === open.asked.at && updated > (prompt?.at ?? 0) && !sameLogin(author, addressee),
-  )
-  if (prompt?.number !== number || isDisputed) {
-    timed.push({ notice: { ...frame, about: 'reopened', key: keyFor('reopened') }, dueAt: now })
-  }
-  const { remindAfter } = settings.timing
-  if (remindAfter === null) return timed
+export const noticeKey = (about: string, { number, round }: Question): string => `${about}:${number}:${round}`
 
-  const comment = posted.get(`record:${number}`) ?? posted.get(`question:${number}`)
-  const shown =
-    comment?.post.kind === 'notice' && comment.post.about === 'record' ? comment.post.question : comment?.post
-  const openSince = comment && shown?.kind === 'question' && shown.round === round ? comment.updated : now
-  const resumedAt = lastCommand(conversation, 'resume')?.comment.created ?? 0
-  const remindedAt = noticedAt[keyFor('reminder')]
-  const dueAt = afterWeekdayTime(Math.max(remindedAt ?? openSince, resumedAt), remindAfter)
-  if (remindedAt === undefined) {
-    timed.push({ notice: { ...frame, about: 'reminder', key: keyFor('reminder') }, dueAt })
-  } else if (team.lead && !sameLogin(team.lead.login, addressee)) {
-    const { login: lead, language } = team.lead
-    timed.push({ notice: { ...frame, about: 'escalation', key: keyFor('escalation'), lead, language }, dueAt })
-  }
-  return timed
+export function refusalNotices({ refusals, team }: Conversation, now: number): Notice[] {
+  return refusals.flatMap(({ command, why }) => {
+    const { author, restricted, created } = command.comment
+    if (author === null || restricted || team.isGuest(author) || now - created > EXPLAIN_REFUSALS_FOR_MS) return []
+    const language = team.languageOf(author)
+    return { kind: 'notice', about: 'refused', key: refusalKey(command), language, addressee: author, why }
+  })
 }
 
-const unposted = ({ noticedAt }: Conversation, timed: Timed[]) =>
-  timed.filter(({ notice }) => !(notice.key in noticedAt))
-
-/** What open questions call for, now or later. */
-export const questionNotices = (conversation: Conversation, now: number): Timed[] =>
-  unposted(
-    conversation,
-    conversation.questions.flatMap((question) =>
-      question.state === 'open' ? noticesOn(conversation, question, now) : [],
-    ),
+export function responseNotices(conversation: Conversation): Notice[] {
+  const response = conversation.judgement?.response
+  if (!response || !hasSeenText(conversation)) return []
+  const { commentId, to, text, sources } = response
+  const isSaid = postsOf(conversation, 'notice').some(
+    ({ post }) => post.about === 'response' && post.text === text && sameLogin(post.addressee, to),
   )
+  const language = conversation.team.languageOf(to)
+  return isSaid
+    ? []
+    : [{ kind: 'notice', about: 'response', key: `response:${commentId}`, language, addressee: to, text, sources }]
+}
 
-/** Tells the lead of a long failure, once until the conversation moves on. */
-export function failureNotices(conversation: Conversation, failedSince: number): Timed[] {
-  const { team, settings } = conversation
-  if (!team.lead || settings.timing.remindAfter === null) return []
-  const key = `failed:${lastNumber(conversation)}:${postsOf(conversation, 'ready', 'blocked', 'superseded').length}`
-  const notice = { kind: 'notice', about: 'failed', key, lead: team.lead.login, language: team.lead.language } as const
-  return unposted(conversation, [{ notice, dueAt: afterWeekdayTime(failedSince, settings.timing.remindAfter) }])
+/** Tells people that a question is theirs to answer again, and that someone has overturned their decision. */
+export function questionNotices(conversation: Conversation): Notice[] {
+  return conversation.questions.flatMap((question): Notice[] => {
+    const { number, addressee, overturned, state } = question
+    const overturnedKey = overturned && `overturned:${number}:${overturned.id}`
+    const isUntold = overturned && overturnedKey && !(overturnedKey in conversation.noticedAt)
+    // One comment does for both when it is the addressee's own decision that is in dispute.
+    const disputedBy = isUntold && state === 'open' && sameLogin(overturned.whose, addressee) ? overturned.by : null
+    if (disputedBy !== null && overturnedKey)
+      return [{ ...repeating(question), about: 'reopened', key: overturnedKey, disputedBy }]
+
+    const notices: Notice[] = []
+    if (isUntold) {
+      const { whose, by } = overturned
+      const how = isUndecided(question) ? 'disputed' : 'replaced'
+      const language = conversation.team.languageOf(whose)
+      notices.push({
+        kind: 'notice',
+        about: 'overturned',
+        key: overturnedKey,
+        language,
+        number,
+        addressee: whose,
+        by,
+        how,
+      })
+    }
+    if (state === 'open' && timesAsked(conversation, addressee).at(-1)?.number !== number) {
+      notices.push({
+        ...repeating(question),
+        about: 'reopened',
+        key: noticeKey('reopened', question),
+        disputedBy: null,
+      })
+    }
+    return notices
+  })
 }

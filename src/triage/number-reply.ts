@@ -1,7 +1,8 @@
 import { escapeRegExp } from '../lib/text.ts'
-import type { Question } from './posts.ts'
+import { ownWords, QUOTED_LINE, withoutSignature } from './own-words.ts'
+import type { Question } from './records.ts'
 import type { Settings } from './team.ts'
-import { asTyped, mentionOf, QUOTED_LINE, unquoted, wordsOf } from './text.ts'
+import { asTyped, mentionOf, wordsOf } from './text.ts'
 
 /** Far longer than any way to write one number, and short enough to match in no time. */
 const LONGEST_REPLY = 200
@@ -21,13 +22,19 @@ function quotes(quotation: string, { question }: Question): boolean {
 }
 
 /** The option that a reply picks, if the reply is nothing but its number and can mean nothing else. */
-export function optionPicked(reply: string, question: Question, { bot, optionWords }: Settings): number | undefined {
+export function optionPicked(reply: string, question: Question, settings: Settings): number | undefined {
   if (question.options.some((option) => /\p{N}/u.test(option))) return undefined
   // `>2` may mean "more than two".
   const quotation = reply.match(QUOTED_LINE)?.join(' ')
   if (quotation && !quotes(quotation, question)) return undefined
-  const own = unquoted(reply).trim()
-  if (own.length > LONGEST_REPLY) return undefined
+  const number = numberIn(reply, settings)
+  return number !== undefined && number >= 1 && number <= question.options.length ? number : undefined
+}
+
+/** The digit that a reply gives, if its own words are no more than that, as in "2." or "option 2". */
+export function numberIn(reply: string, { bot, optionWords }: Settings): number | undefined {
+  const own = withoutSignature(ownWords(reply)).trim()
+  if (own.length > LONGEST_REPLY || !/\p{N}/u.test(own)) return undefined
 
   const bare = asTyped(own)
     .replace(new RegExp(`${mentionOf(bot)}[,:]?`, 'giu'), '')
@@ -38,6 +45,5 @@ export function optionPicked(reply: string, question: Question, { bot, optionWor
   const word = `(?:${optionWords.map((each) => escapeRegExp(each.normalize('NFKC'))).join('|')})`
   const pattern = `^(?:${word}[\\s.:]*){0,2}(?:n?#\\s*)?["'«“([]?(\\p{Nd})[)\\]»”'"]?(?:[\\s.]*${word}){0,2}\\s*[.!。]?$`
   const digit = new RegExp(pattern, 'iu').exec(bare)?.[1]
-  const option = digit ? digitValue(digit) : 0
-  return option >= 1 && option <= question.options.length ? option : undefined
+  return digit === undefined ? undefined : digitValue(digit)
 }

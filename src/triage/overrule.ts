@@ -1,34 +1,74 @@
 import type { Command } from './commands.ts'
-import { allWritten, type Conversation, lastCommand, mapQuestions, markOf } from './conversation.ts'
-import { pendingPoints } from './held.ts'
-import { isUndecided, pointOf } from './posts.ts'
+import {
+  type BuiltConversation,
+  type Conversation,
+  type ConversationAt,
+  currentVerdict,
+  lastCommand,
+  timeAsked,
+} from './conversation.ts'
+import { textVersionOf } from './evidence.ts'
+import { duplicatedIssues, grounds, groundsOf } from './holds.ts'
+import { contextHashOf, fingerprintOf, isSameContext } from './judged-inputs.ts'
+import { pendingPoints, pointOf } from './points.ts'
+import { transition } from './question-states.ts'
+import type { Overrule } from './records.ts'
+import { hashOf } from './text.ts'
 
-/** The `ready` command that holds now: nobody has written anything since. */
-export function holdingOverrule(conversation: Conversation): Command | undefined {
-  const command = lastCommand(conversation, 'ready', 'recheck')
-  if (command?.name !== 'ready') return undefined
-  const { overrule } = conversation
-  // An edit of the description has no time of its own, so it shows only against what was seen with the command.
-  const unchanged = overrule?.id !== command.comment.id || overrule.seen === allWritten(conversation)
-  return unchanged && markOf(conversation).at < command.comment.created ? command : undefined
+/** Like the fingerprint, but bound numbers and `recheck` count too. */
+function hashOfAllWritten(conversation: Conversation): string {
+  const numbers = conversation.numbers.map(({ id, text }) => [id, text])
+  return hashOf(fingerprintOf(conversation), numbers, lastCommand(conversation, 'recheck')?.comment.id)
 }
 
-/** A `ready` command turns the questions before it into assumptions, the held ones too. */
-export function applyOverrule(conversation: Conversation): Conversation {
+function lastReadyCommand(conversation: Conversation): Command | undefined {
   const command = lastCommand(conversation, 'ready', 'recheck')
-  if (command?.name !== 'ready') return { ...conversation, waived: [] }
-  const { id, created } = command.comment
-  const isNew = conversation.overrule?.id !== id
-  if (!isNew && !holdingOverrule(conversation)) return conversation
+  return command?.name === 'ready' ? command : undefined
+}
 
-  const overrule = isNew ? { id, seen: allWritten(conversation) } : conversation.overrule
-  const waived = [
-    ...conversation.waived,
-    ...(holdingOverrule(conversation) ? pendingPoints(conversation).map(pointOf) : []),
+/** The `ready` command that is in force: nobody has changed the issue since. */
+export function overruleInForce(conversation: Conversation): Command | undefined {
+  const command = lastReadyCommand(conversation)
+  if (!command || textVersionOf(conversation).at >= command.comment.created) return undefined
+  const { overrule } = conversation
+  if (overrule?.id !== command.comment.id) return command
+  // An edit of the description has no time of its own, so it shows only against what was seen with the command.
+  const isUnchanged = overrule.seen === hashOfAllWritten(conversation) && isSameContext(conversation, overrule.context)
+  return isUnchanged ? command : undefined
+}
+
+function recordOf(conversation: Conversation, { comment }: Command): Overrule {
+  const verdict = currentVerdict(conversation)
+  const isUnderHold = verdict?.post.kind === 'blocked' && verdict.created < comment.created
+  const lifted = [
+    ...(conversation.overrule?.grounds ?? []),
+    ...(isUnderHold && verdict.post.kind === 'blocked' ? groundsOf(verdict.post) : []),
+    ...(overruleInForce(conversation) ? duplicatedIssues(conversation).map(({ key }) => grounds.duplicate(key)) : []),
   ]
-  return mapQuestions({ ...conversation, overrule, waived }, (question) =>
-    isUndecided(question) && (conversation.askedAt.get(question.number) ?? Infinity) < created
-      ? { ...question, state: 'overruled' }
-      : question,
-  )
+  return {
+    id: comment.id,
+    seen: hashOfAllWritten(conversation),
+    context: contextHashOf(conversation.issue),
+    grounds: [...new Set(lifted)],
+  }
+}
+
+/** A `ready` command lifts the hold above it, and turns the questions before it into assumptions, the pending ones too. */
+export function applyOverrule(built: BuiltConversation): ConversationAt<'overruleApplied'> {
+  const conversation = { ...built, stage: 'overruleApplied' as const }
+  const command = lastReadyCommand(conversation)
+  if (!command) return { ...conversation, waived: [] }
+  const isNew = conversation.overrule?.id !== command.comment.id
+  const isInForce = overruleInForce(conversation) !== undefined
+  if (!isNew && !isInForce) return conversation
+
+  const unasked = isInForce ? pendingPoints(conversation).filter(({ replaces }) => replaces === null) : []
+  return {
+    ...conversation,
+    overrule: isNew ? recordOf(conversation, command) : conversation.overrule,
+    waived: [...conversation.waived, ...unasked.map(pointOf)],
+    questions: conversation.questions.map((question) =>
+      timeAsked(conversation, question) < command.comment.created ? transition(question, 'overrule') : question,
+    ),
+  }
 }

@@ -1,80 +1,22 @@
 // What the bot's comments say, apart from their wording. These values are stored in markers on users' issues and in
 // their databases, so a field may be added, with a default, but never renamed or removed.
 import { z } from 'zod'
+import {
+  Asked,
+  JudgedInputs,
+  Judgement,
+  Overrule,
+  Point,
+  Question,
+  RatedPoint,
+  Recalled,
+  Sources,
+  Translation,
+} from './records.ts'
 import { RunNotice } from './run-notices.ts'
 
 const text = z.string()
 const texts = z.array(text)
-
-/** How far people had written: the time of their latest comment or file, and a hash of summary and description. */
-const Mark = z.object({ at: z.number(), body: text })
-
-const Point = z.object({
-  quote: text.nullable(),
-  question: text,
-  options: texts,
-  recommended: z.number().nullable(),
-  addressee: text,
-})
-
-const Decision = z.object({
-  text,
-  /** Null when the answer is in the description, whose editor the tracker does not name. */
-  by: text.nullable(),
-  option: z.number().nullable(),
-  evidence: text,
-  /** The comment or file that holds the evidence; null for the summary and description. */
-  source: z.object({ id: text, hash: text }).nullable(),
-  /** Only what people write after this can correct it. */
-  mark: Mark,
-  answeredAt: z.number(),
-  byNumber: z.boolean(),
-})
-
-const Question = Point.extend({
-  kind: z.literal('question'),
-  number: z.number(),
-  language: text,
-  unread: texts,
-  /** Only what people write after this can answer it. */
-  asked: Mark,
-  /** How many times it was opened again. */
-  round: z.number(),
-  /**
-   * `queued` is undecided, but waits behind its addressee's open question. `replaced` was asked anew, `moot` needs no
-   * answer, `overruled` was waived by a person, and `deleted` lost its comment while undecided.
-   */
-  state: z.enum(['open', 'queued', 'decided', 'replaced', 'moot', 'overruled', 'deleted']),
-  decision: Decision.nullable(),
-  /** For a question that an agent raised: its words in the plan, before they were translated. */
-  origin: text.optional(),
-})
-
-const Asked = z.object({ post: Question, postedAt: z.number() })
-
-/** What a judgement saw. */
-const Basis = z.object({ fingerprint: text, settled: text, recheck: text.nullable(), team: text })
-
-const Answer = z.object({
-  question: z.number(),
-  state: z.enum(['open', 'decided', 'replaced', 'moot']),
-  decision: Decision,
-})
-
-const Judgement = z.object({
-  basis: Basis,
-  goal: text,
-  acceptance: texts,
-  /** Null when the issue is feasible. */
-  obstacle: text.nullable(),
-  agent: text.nullable(),
-  answers: z.array(Answer),
-  points: z.array(Point.extend({ risk: z.number(), independent: z.boolean() })),
-  unread: texts,
-})
-
-/** A `ready` command, and a hash of all that people had written when it was first seen. */
-const Overrule = z.object({ id: text, seen: text })
 
 const verdict = {
   /** Verdicts are counted per issue. */
@@ -83,34 +25,55 @@ const verdict = {
   overrule: Overrule.nullable(),
 }
 
+/** What the model could not read, and how many more such things there are than are named. */
+const unread = { unread: texts, moreUnread: z.number().default(0) }
+
 const Ready = z.object({
   kind: z.literal('ready'),
   ...verdict,
+  ...unread,
   /** What the issue was when this was last confirmed. */
-  basis: Basis,
+  basis: JudgedInputs,
   goal: text,
   acceptance: texts,
+  files: texts.default([]),
   agent: text.nullable(),
   decisions: z.array(z.object({ number: z.number(), question: text, text, by: text.nullable() })),
-  /** `text` is null when the choice is left to whoever does the work. */
+  recalled: z.array(Recalled).default([]),
+  /** All that the comment lists as assumed. `text` is null when the choice is left to whoever does the work. */
   assumptions: z.array(z.object({ question: text, text: text.nullable() })),
+  /** The points that were too slight to ask about. */
+  assumed: z.array(RatedPoint).default([]),
+  /** Points that an overrule waived before they were asked. */
+  waived: z.array(Point),
   overruledBy: text.nullable(),
   /** Questions whose comments are gone, so that this comment is enough to restore the conversation. */
   lost: z.array(Asked),
-  /** Points that an overrule waived before they were asked. */
-  waived: z.array(Point),
-  unread: texts,
+  /** The comment shows these in place of the recorded words that they translate. */
+  translations: z.array(Translation).default([]),
+  keywords: texts.default([]),
+  sources: Sources.nullable().default(null),
+  /** Whether the issue has been an agent's since this was posted. `states.ready` is set when that first holds. */
+  handedOver: z.boolean().default(true),
 })
 
 const Blocked = z.object({
   kind: z.literal('blocked'),
   ...verdict,
-  reason: z.enum(['infeasible', 'noAgent', 'limit']),
+  ...unread,
+  reason: z.enum([
+    ...['infeasible', 'noAgent', 'limit', 'nobodyToAsk', 'dependency'],
+    ...['done', 'duplicate', 'postponed', 'too-large'],
+  ] as const),
+  /** Who is told. For a hold, that may be someone other than the lead. */
   lead: text.nullable(),
-  /** The obstacle, or the question that the limit held back. */
+  /** The obstacle, why the issue is held, or the first point that is still unclear. */
   detail: text.nullable(),
+  /** The files that do it already, the parts to split it into, or the other points that are still unclear. */
+  items: texts.default([]),
+  /** The issues that it duplicates or waits for. */
+  issues: texts.default([]),
   judgement: Judgement.nullable(),
-  unread: texts,
 })
 
 const Superseded = z.object({ kind: z.literal('superseded'), ...verdict, was: z.enum(['ready', 'blocked']) })
@@ -120,11 +83,31 @@ const aboutQuestion = { ...notice, number: z.number(), question: text, options: 
 
 const Notice = z.discriminatedUnion('about', [
   z.object({ ...aboutQuestion, about: z.literal('reminder') }),
-  z.object({ ...aboutQuestion, about: z.literal('reopened') }),
+  /** `disputedBy` is who spoke against the decision, if that is why the question is open again. */
+  z.object({ ...aboutQuestion, about: z.literal('reopened'), disputedBy: text.nullable().default(null) }),
   z.object({ ...aboutQuestion, about: z.literal('escalation'), lead: text }),
+  /** Tells `addressee` that their decision no longer stands. `by` is null for an edit of the issue's own text. */
+  z.object({
+    ...notice,
+    about: z.literal('overturned'),
+    number: z.number(),
+    addressee: text,
+    by: text.nullable(),
+    how: z.enum(['replaced', 'disputed']),
+  }),
   z.object({ ...notice, about: z.literal('failed'), lead: text }),
   /** The state of a question that an agent posted under its own login, whose comment the bot may not edit. */
   z.object({ ...notice, about: z.literal('record'), question: Question }),
+  z.object({
+    ...notice,
+    about: z.literal('refused'),
+    addressee: text,
+    why: z.enum(['notOnTeam', 'notYourStop', 'notFeasible', 'notAlone']),
+  }),
+  /** `text` is null when the answer may rest on code that the person has no right to. */
+  z.object({ ...notice, about: z.literal('response'), addressee: text, text: text.nullable(), sources: Sources }),
+  /** Stands in place of a notice that repeated text which has been restricted since. */
+  z.object({ ...notice, about: z.literal('removed') }),
   ...RunNotice.options,
 ])
 
@@ -133,42 +116,45 @@ export const Post = z.discriminatedUnion('kind', [Question, Ready, Blocked, Supe
 /** What the database keeps of an issue. Losing it may cost a model call, and nothing else. */
 export const SavedState = z.object({
   judgement: Judgement.nullable(),
-  /** So that a deleted question or notice is not posted again. */
+  /** So that a deleted question or notice is not posted again, and a marker that an edit drops can be put back. */
   questions: z.array(Asked),
   notices: z.record(text, z.number()),
+  verdict: z
+    .object({ post: z.discriminatedUnion('kind', [Ready, Blocked]), postedAt: z.number() })
+    .nullable()
+    .default(null),
   overrule: Overrule.nullable(),
   waived: z.array(Point),
+  /** Stands in for `context` in a judgement or overrule that has none: the fields and links as first seen. */
+  firstContext: text.nullable().default(null),
+  /** Each login that the bot has had, so that a `stop` given to an earlier one still holds. */
+  botLogins: texts.default([]),
+  /** For each open question, by number: when its reminder is or was due, and whether the lead has been told. */
+  reminders: z.record(text, z.object({ at: z.number(), escalated: z.boolean() })).default({}),
 })
 
 export type Post = z.infer<typeof Post>
-export type Mark = z.infer<typeof Mark>
-export type Point = z.infer<typeof Point>
-export type Decision = z.infer<typeof Decision>
-export type Question = z.infer<typeof Question>
-export type Basis = z.infer<typeof Basis>
-export type Answer = z.infer<typeof Answer>
-export type Judgement = z.infer<typeof Judgement>
-export type Overrule = z.infer<typeof Overrule>
 export type Ready = z.infer<typeof Ready>
 export type Blocked = z.infer<typeof Blocked>
+export type Verdict = Ready | Blocked
 export type Superseded = z.infer<typeof Superseded>
 export type Notice = z.infer<typeof Notice>
 export type SavedState = z.infer<typeof SavedState>
 
-export const NOTHING_SAVED: SavedState = { judgement: null, questions: [], notices: {}, overrule: null, waived: [] }
+export const NOTHING_SAVED: SavedState = {
+  judgement: null,
+  questions: [],
+  notices: {},
+  verdict: null,
+  overrule: null,
+  waived: [],
+  firstContext: null,
+  botLogins: [],
+  reminders: {},
+}
 
 /** An issue holds one comment per key. */
 export function keyOf(post: Post): string {
   if (post.kind === 'notice') return post.key
   return `${post.kind === 'question' ? 'question' : 'verdict'}:${post.number}`
 }
-
-export const isUndecided = ({ state }: Question): boolean => state === 'open' || state === 'queued'
-
-export const pointOf = ({ quote, question, options, recommended, addressee }: Point): Point => ({
-  quote,
-  question,
-  options,
-  recommended,
-  addressee,
-})

@@ -14,7 +14,10 @@ export function wordsOf(text: string): string {
   return ` ${spaced.replace(/[^\p{L}\p{M}\p{N}\p{Extended_Pictographic}]+/gu, ' ').trim()} `
 }
 
-/** Whether `text` holds the passage as whole words, so that "no" is not found in "know". It may have gaps ("…"). */
+/**
+ * Whether `text` holds the passage as whole words, so that "no" is not found in "know". The passage may have gaps
+ * ("…"), but its pieces must come in the same order.
+ */
 export function holdsPassage(text: string, passage: string): boolean {
   const pieces = passage
     .split(/…|\.{3}/)
@@ -23,7 +26,14 @@ export function holdsPassage(text: string, passage: string): boolean {
   // A bare "+" is a common yes.
   if (pieces.length === 0) return passage.trim() !== '' && text.split(/\s+/).includes(passage.trim())
   const words = wordsOf(text)
-  return pieces.every((piece) => words.includes(piece))
+  let from = 0
+  for (const piece of pieces) {
+    const at = words.indexOf(piece, from)
+    if (at < 0) return false
+    // The space that ends one piece may start the next.
+    from = at + piece.length - 1
+  }
+  return true
 }
 
 export const sameLogin = (a: string | null, b: string | null): boolean =>
@@ -39,8 +49,3 @@ export const asTyped = (text: string): string =>
 
 /** Matches `@login`, and not the start of a longer one. */
 export const mentionOf = (login: string): string => `@${escapeRegExp(login)}(?![\\p{L}\\p{N}_-]|\\.[\\p{L}\\p{N}])`
-
-export const QUOTED_LINE = /^[ \t]*>.*$/gm
-
-/** A comment's own words. */
-export const unquoted = (text: string): string => text.replace(QUOTED_LINE, '')

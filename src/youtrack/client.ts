@@ -1,20 +1,23 @@
 import { z } from 'zod'
 import type { Config } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
-import { Fault, UsageError } from '../lib/errors.ts'
-import type { Issue, IssueHead, Project, RelatedIssue } from '../triage/index.ts'
+import { UsageError } from '../lib/errors.ts'
+import type { Issue, IssueHead, Project } from '../triage/index.ts'
+import { createAccounts } from './accounts.ts'
+import { readArticle } from './articles.ts'
 import { createHttp, unlessMissing } from './http.ts'
 import { segment } from './ids.ts'
 import * as json from './schemas.ts'
+import { moveState } from './state-field.ts'
 import { createTags } from './tags.ts'
-import { toHead, toIssue, toRelated } from './to-issue.ts'
+import { toHead, toIssue } from './to-issue.ts'
 
 const Created = z.object({ id: z.string(), created: z.number() })
 
 export type YouTrack = ReturnType<typeof createYouTrack>
 
 /** Every command reads and writes the tracker through this. A read of what is missing or hidden gives `undefined`. */
-export function createYouTrack({ url, timeout, assigneeField }: Config['youtrack'], secrets: Secrets) {
+export function createYouTrack({ url, timeout, assigneeField, stateField }: Config['youtrack'], secrets: Secrets) {
   if (!url) throw new UsageError('youtrack.url is not set. Add it to the config, or run `issue-triage init`.')
   secrets.require('YOUTRACK_TOKEN')
   const http = createHttp(url, timeout, secrets)
@@ -23,13 +26,7 @@ export function createYouTrack({ url, timeout, assigneeField }: Config['youtrack
   const issuePath = (id: string) => `issues/${segment(id)}`
   const changeComment = (issueId: string, id: string, change: object) =>
     http.call('POST', `${issuePath(issueId)}/comments/${segment(id)}`, json.Entity, { fields: 'id' }, change)
-  let account: Promise<string> | undefined
-
-  async function readAccount(): Promise<string> {
-    const { login, guest } = await get('users/me', json.Me, json.ME_FIELDS)
-    if (guest) throw new Fault('youtrack', 'YouTrack takes the bot for a guest. Check YOUTRACK_TOKEN.')
-    return login
-  }
+  const accounts = createAccounts(http)
 
   return {
     url,
@@ -37,33 +34,32 @@ export function createYouTrack({ url, timeout, assigneeField }: Config['youtrack
     tags: createTags(http),
     download: http.download,
 
-    /** The login that the token belongs to. */
-    me(): Promise<string> {
-      account ??= readAccount().catch((error) => {
-        account = undefined
-        throw error
-      })
-      return account
-    },
+    redact: secrets.redact,
+    me: accounts.me,
+    accounts: accounts.named,
 
     databaseId: async (id: string): Promise<string | undefined> =>
       (await get(issuePath(id), json.Entity, 'id').catch(unlessMissing))?.id,
 
-    issue: (id: string): Promise<Issue | undefined> =>
-      Promise.all([
+    async issue(id: string): Promise<Issue | undefined> {
+      const readAt = Date.now()
+      const issue = await Promise.all([
         get(issuePath(id), json.IssueJson, json.ISSUE_FIELDS),
         http.all(`${issuePath(id)}/comments`, z.array(json.CommentJson), { fields: json.COMMENT_FIELDS }),
-      ]).then(([issue, comments]) => toIssue(issue, comments, assigneeField), unlessMissing),
-
-    /** Null for one that is restricted or outside `project`. */
-    related: (id: string, project: string): Promise<RelatedIssue | null | undefined> =>
-      get(issuePath(id), json.RelatedJson, json.RELATED_FIELDS).then((raw) => toRelated(raw, project), unlessMissing),
+      ]).then(([raw, comments]) => toIssue(raw, comments, assigneeField, readAt), unlessMissing)
+      await accounts.noteLogins(issue?.accounts ?? [])
+      return issue
+    },
 
     /** A query that YouTrack cannot parse matches everything, so check each hit again. */
-    async search(query: string): Promise<IssueHead[]> {
-      const hits = await http.all('issues', z.array(json.HeadJson), { query, fields: json.HEAD_FIELDS })
+    async search(query: string, limit?: number): Promise<IssueHead[]> {
+      const hits = await http.all('issues', z.array(json.HeadJson), { query, fields: json.HEAD_FIELDS }, limit)
       return hits.map((hit) => toHead(hit, assigneeField))
     },
+
+    article: (id: string, projectKey: string) => readArticle(http, id, projectKey),
+
+    moveState: (issueId: string, state: string) => moveState(http, issueId, stateField, state),
 
     projects: (): Promise<Project[]> =>
       http.all('admin/projects', z.array(json.ProjectJson), { fields: json.PROJECT_FIELDS }),

@@ -59,14 +59,20 @@ export function createHttp(baseUrl: string, timeoutMs: number, secrets: Secrets)
   return {
     call,
 
-    /** Every row of a collection. Replies have no total, so a short page is the last. */
-    async all<Row extends { id: string }>(path: string, page: z.ZodType<Row[]>, params: object): Promise<Row[]> {
+    /** Every row of a collection, or its first `limit`. Replies have no total, so a short page is the last. */
+    async all<Row extends { id: string }>(
+      path: string,
+      page: z.ZodType<Row[]>,
+      params: object,
+      limit = Number.POSITIVE_INFINITY,
+    ): Promise<Row[]> {
       // An edit between two pages can repeat a row.
       const rows = new Map<string, Row>()
       for (let $skip = 0; ; $skip += PAGE_ROWS) {
-        const batch = await call('GET', path, page, { ...params, $top: PAGE_ROWS, $skip })
+        const $top = Math.min(PAGE_ROWS, limit - $skip)
+        const batch = await call('GET', path, page, { ...params, $top, $skip })
         for (const row of batch) rows.set(row.id, row)
-        if (batch.length < PAGE_ROWS) return [...rows.values()]
+        if (batch.length < $top || $skip + $top >= limit) return [...rows.values()]
       }
     },
 

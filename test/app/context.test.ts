@@ -77,12 +77,12 @@ test('what cannot be read is named to the model and in the comment, and no other
     },
     { config: { model: { maxInputTokens: 8000 } } },
   )
-  expect(call.images).toEqual([])
-  expect(status.unread.toSorted()).toEqual([...names, 'https://pictures.invalid/mock.png'].sort())
-  for (const name of status.unread) {
-    expect(call.text).toContain(`<unread>${name}</unread>`)
-    expect(comment).toContain(`\`${name}\``)
-  }
+  expect(call.images).toHaveLength(1)
+  const unread = [...names, 'https://pictures.invalid/mock.png'].map((name) => name.replace('.gif', '.gif (frame 2)'))
+  expect(call.text.match(/(?<=<unread>)[^<]+(?=<\/)/g).sort()).toEqual(unread.sort())
+  expect(status.unread).toHaveLength(10)
+  for (const name of status.unread) expect(comment).toContain(`\`${name}\``)
+  expect(comment).toContain(', и ещё 2')
 })
 
 test('the parent, mentioned issues, documents and project notes are shown', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { retryNow } from '../../src/jobs/wake.ts'
 import { readMarker } from '../../src/youtrack/comments/marker.ts'
 import { CHANNEL, CLEAR } from '../support/points.ts'
 import { startWorld, until } from '../support/world.ts'
@@ -8,7 +9,7 @@ const status = (code) => ({ raw: { status: code, body: { error: { message: 'No' 
 /** Tries again at once, so that no test waits out the back-off. */
 async function tryTimes(count, world, issue) {
   for (let tries = 0; tries < count; tries++) {
-    await world.service.store.queue.push({ key: issue.state.id, cause: 'resume', askedAt: 0 })
+    await retryNow(world.service.store, [issue.state])
     await world.quiet()
   }
 }

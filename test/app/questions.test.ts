@@ -87,7 +87,8 @@ test("a colleague's comment can answer two questions, and a later one corrects a
   await until(() => ready.text.includes('По телефону. *(olga)*'))
   expect(ready.text).toContain('Sin recargo.')
   expect(question.text).toContain('**По телефону.**')
-  expect(issue.comments()).toHaveLength(3)
+  expect((await issue.posted('notice')).text).toMatch(/^@lee, your decision on question 1 has been replaced by olga/)
+  expect(issue.comments()).toHaveLength(4)
 })
 
 test('an edit of the description answers, and the decision goes when those words do', async () => {
@@ -207,7 +208,7 @@ test('the same words about another passage are another question', async () => {
   const { issue } = await asked([...twins, twins[0]])
   issue.say('olga', '1')
   expect((await issue.posted('question', 2)).text).toContain('> Regulars')
-  issue.say('olga', '1')
+  issue.say('olga', '2')
   await issue.posted('ready')
   expect(states(issue)).toEqual(['decided', 'decided'])
 })

@@ -96,7 +96,9 @@ test('a ready comment is confirmed in place, and superseded by a new question', 
   issue.say('pedro', 'Thanks.')
   await world.quiet()
   expect(kinds(issue)).toEqual(['ready'])
-  expect(issue.calls[1].text).toContain(`<ready>${CLEAR.goal}`)
+  expect(issue.calls[1].text).toContain(
+    `<ready/>\n<comment by="pedro">Thanks.</comment>\n\n<last>\nGoal: ${CLEAR.goal}`,
+  )
 
   issue.points = [FEES]
   issue.edit({ description: `${DESCRIPTION} Late payers owe more.` })

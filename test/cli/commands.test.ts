@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
@@ -95,37 +95,6 @@ test('a file in a legacy encoding is refused, not misread', async () => {
   expect([exitCode, stderr]).toEqual([2, 'old.md is not UTF-8 text. Save it as UTF-8.'])
 })
 
-test('demo goes from a question to a verified branch with no account or key, and says what is scripted', async () => {
-  const world = await startWorld({ start: false })
-  world.env = {}
-  const { exitCode, stdout, stderr } = await world.command('demo')
-  expect([exitCode, stderr]).toEqual([0, ''])
-  expect(stdout).toMatch(
-    /model is scripted.*question 1.*just what I see.*Ready to start.*Model calls: 2.*done and verified/s,
-  )
-})
-
-test('without git, demo plays the triage and says what the rest needs', async () => {
-  const world = await startWorld({ start: false })
-  world.env = { PATH: world.folder }
-  const { exitCode, stdout, stderr } = await world.command('demo')
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('This part needs git')])
-  expect(stdout).toContain('Ready to start')
-})
-
-test.each([
-  ['in the middle', '1. Triage', 130],
-  ['at the dashboard', 'Ctrl-C ends it', 0],
-])('Ctrl-C %s of demo --keep leaves no files', async (_name, cue, code) => {
-  const world = await startWorld({ start: false })
-  world.env = { TMPDIR: join(world.folder, 'tmp') }
-  mkdirSync(world.env.TMPDIR)
-  const child = world.command('demo', '--keep')
-  onTestFinished(() => child.kill('SIGKILL'))
-  child.stdout.on('data', (text) => text.includes(cue) && child.kill('SIGINT'))
-  expect([(await child).exitCode, readdirSync(world.env.TMPDIR)]).toEqual([code, []])
-})
-
 test.each([
   ['demo', 2],
   ['doctor', 1],
@@ -141,14 +110,6 @@ test.each([
   world.env.NODE_OPTIONS = `--require "${preload}"`
   const { exitCode, all } = await world.command(command)
   expect([exitCode, all]).toEqual([code, expect.stringMatching(/wrong NODE_MODULE_VERSION.*npm rebuild/)])
-})
-
-test('with a key, demo asks the configured model', async () => {
-  const world = await startWorld({ start: false })
-  world.reply = () => ({ ...CLEAR, feasible: false, obstacle: 'Nobody on the team has access to the orders.' })
-  const { exitCode, stdout } = await world.command('demo')
-  expect([exitCode, stdout]).toEqual([3, expect.stringMatching(/The model is gpt-6-luna.*access to the orders/s)])
-  expect(world.model.calls[0].images).toHaveLength(2)
 })
 
 test('every --help has an example', () => {

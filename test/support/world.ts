@@ -28,7 +28,9 @@ export async function startWorld({ config = {}, env = {}, start = true } = {}) {
   const cases = []
   const model = await startModel({
     reply(call) {
-      const found = cases.find(({ tag }) => call.text.includes(tag))
+      // Similar and linked issues are shown too, before the one that is being judged.
+      const judged = call.text.slice(Math.max(0, call.text.search(/<issue[\s>]/)))
+      const found = cases.find(({ tag }) => tag === /case\d+x/.exec(judged)?.[0])
       found?.calls.push(call)
       return (found ?? world).reply(call)
     },

@@ -3,13 +3,25 @@ import { expect, test } from 'vitest'
 import { settingsFor } from '../../src/app/settings.ts'
 import { parseConfig } from '../../src/config/load.ts'
 import { readCommand } from '../../src/triage/commands.ts'
+import { Post } from '../../src/triage/index.ts'
 import { optionPicked } from '../../src/triage/number-reply.ts'
 import { holdsPassage } from '../../src/triage/text.ts'
 import { renderComment } from '../../src/youtrack/comments/render.ts'
 import { CHANNEL, DELAY, REGULARS } from '../support/points.ts'
 
 const settings = settingsFor(parseConfig({}))
-const asked = (point) => ({ ...point, kind: 'question', number: 1, language: 'ru', unread: [], state: 'open' })
+const asked = (point) =>
+  Post.parse({
+    ...point,
+    kind: 'question',
+    number: 1,
+    language: 'ru',
+    unread: [],
+    state: 'open',
+    asked: { at: 0, body: '' },
+    round: 0,
+    decision: null,
+  })
 const picked = (reply, point = CHANNEL) => optionPicked(reply, asked(point), settings)
 const quoting = (point) =>
   `> ${renderComment(asked(point), 'triage-bot').slice(0, 120).replaceAll('\n', '\n >')}…\n\n\n@triage-bot `
@@ -47,7 +59,7 @@ test.each([
     '2番',
     '选项2',
   ],
-  ...['@triage-bot 2', '@Triage-Bot, 2.', '2 @triage-bot', `${quoting(CHANNEL)}2`],
+  ...['@triage-bot 2', '@Triage-Bot, 2.', '2 @triage-bot', `${quoting(CHANNEL)}2`, '2\n\n-- \nOlga'],
 ])('%j picks the second option', (reply) => {
   expect(picked(reply)).toBe(2)
 })
@@ -102,12 +114,21 @@ test.each([
   ['@triage-bot para Olga', undefined, undefined],
   ['@triage-bot stop asking Olga', undefined, undefined],
   ['@triage-bot ready?', undefined, undefined],
-  ['@triage-bot ready, once Olga agrees', undefined, undefined],
+  ['@triage-bot ready, once Olga agrees', 'ready', false],
+  ['@triage-bot ready\n\n-- \nLee Park\nHead of billing', 'ready', true],
+  ['@triage-bot ready\n\nBest regards,\nLee Park\nAcme Ltd', 'ready', true],
+  ['@triage-bot ready\n\nС уважением,\nЛи Пак', 'ready', true],
+  ['@triage-bot ready\n\nSent from my phone', 'ready', true],
+  ['@triage-bot ready\n\nLee Park\nHead of billing', 'ready', true],
+  ['@triage-bot ready\n\nOn Monday, 4 January, YouTrack <a@b.example>\nwrote:\n> question 1', 'ready', true],
+  ['@triage-bot ready\n\n-----Original Message-----\nFrom: YouTrack\nquestion 1', 'ready', true],
+  ['@triage-bot ready\n\nThanks,\nbut only once Olga agrees', 'ready', false],
+  ['@triage-bot ready\n\nThanks,\nLee\nP.S. Not before May', 'ready', false],
   ['> @triage-bot ready', undefined, undefined],
   ['Should I write @triage-bot ready', undefined, undefined],
   ['@triage-bot-2 stop', undefined, undefined],
 ])('%j is the command %s', (text, name, alone) => {
-  const command = readCommand({ text }, settings)
+  const command = readCommand({ text }, settings, { author: 'Lee Park' })
   expect([command?.name, command?.alone]).toEqual([name, alone])
 })
 
@@ -123,6 +144,8 @@ test.each([
   ['👍', '👍', true],
   ['anything', '-', false],
   ['Send it by mail, and soon', 'Send it… soon', true],
+  ['Send it by mail, and soon', 'soon… Send it', false],
+  ['by mail', 'mail… mail', false],
 ])('%j holds the evidence %j: %s', (text, passage, holds) => {
   expect(holdsPassage(text, passage)).toBe(holds)
 })

@@ -1,50 +1,51 @@
 import { existsSync } from 'node:fs'
 import colors from 'picocolors'
-import { preview } from '../../app/preview.ts'
-import { settingsFor } from '../../app/settings.ts'
+import { checkDraft, checkIssue } from '../../app/check.ts'
+import type { Preview } from '../../app/preview.ts'
 import { loadConfig } from '../../config/load.ts'
 import type { Config } from '../../config/schema.ts'
 import { openSecrets, type Secrets } from '../../config/secrets.ts'
-import { createContextReader, draftMaterial } from '../../judge/index.ts'
-import { Fault } from '../../lib/errors.ts'
+import { Fault, UsageError } from '../../lib/errors.ts'
 import { readTaskFile } from '../../lib/files.ts'
-import { withRetries } from '../../lib/retry.ts'
-import { createModel } from '../../model/client.ts'
-import { draftIssue } from '../../triage/index.ts'
 import { ISSUE_ID } from '../../youtrack/ids.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
+import { openPreviewTools } from '../preview-tools.ts'
 
-export async function run(source: string, options: { config: string; json?: boolean }): Promise<ExitCode> {
+interface Options {
+  config: string
+  json?: boolean
+  project?: string
+}
+
+export async function run(source: string, options: Options): Promise<ExitCode> {
   const config = loadConfig(options.config)
   const secrets = await openSecrets(config, process.env)
-  const check = ISSUE_ID.test(source) && !existsSync(source) ? checkIssue : checkFile
-  const result = await check(source, config, secrets).catch((error) => {
+  const check = ISSUE_ID.test(source) && !existsSync(source) ? inTracker : inFile
+  const { status, reason, comments } = await check(source, config, secrets, options).catch((error) => {
     if (!(error instanceof Fault && options.json)) throw error
     return { status: 'failed', reason: error.message, comments: [] }
   })
 
-  const comments = result.comments.map(
+  const shown = comments.map(
     ({ kind, text, edit }) => `${colors.dim(`${edit ? 'Would edit' : 'Would post'} (${kind}):`)}\n\n${text}\n`,
   )
-  const report = [...comments, `${colors.bold(result.status)}: ${result.reason.replace(/\p{Cc}/gu, ' ')}`].join('\n')
-  console.log(secrets.redact(options.json ? JSON.stringify(result, null, 2) : report))
-  return result.status === 'ready' ? EXIT.done : result.status === 'failed' ? EXIT.failed : EXIT.waiting
+  const report = [...shown, `${colors.bold(status)}: ${reason.replace(/\p{Cc}/gu, ' ')}`].join('\n')
+  console.log(secrets.redact(options.json ? JSON.stringify({ status, reason, comments }, null, 2) : report))
+  return status === 'ready' ? EXIT.done : status === 'failed' ? EXIT.failed : EXIT.waiting
 }
 
-async function checkIssue(id: string, config: Config, secrets: Secrets) {
+async function inTracker(id: string, config: Config, secrets: Secrets, { project }: Options): Promise<Preview> {
+  if (project !== undefined)
+    throw new UsageError(`--project is for a draft. ${id} is judged in the project that it is in.`)
+  // The tracker's libraries take a while to load, and a draft needs none of them.
   const { createYouTrack } = await import('../../youtrack/client.ts')
   const youtrack = createYouTrack(config.youtrack, secrets)
-  const [issue, account] = await withRetries(() => Promise.all([youtrack.issue(id), youtrack.me()]))
-  if (!issue) throw new Fault('issue', `YouTrack has no issue ${id}, or hides it from the bot.`)
-  const readContext = createContextReader({ youtrack, seesImages: config.model.images })
-  return preview(issue, settingsFor(config, account), createModel(config.model, secrets), readContext)
+  const tools = await openPreviewTools(config, secrets, youtrack)
+  return checkIssue({ ...tools, youtrack }, id).finally(tools.close)
 }
 
-async function checkFile(file: string, config: Config, secrets: Secrets) {
-  const { title, description } = readTaskFile(file)
-  const settings = settingsFor(config)
-  const issue = draftIssue({ summary: title, description }, settings.bot)
-  return preview(issue, settings, createModel(config.model, secrets), async (conversation) =>
-    draftMaterial(conversation),
-  )
+async function inFile(file: string, config: Config, secrets: Secrets, { project }: Options): Promise<Preview> {
+  const draft = readTaskFile(file)
+  const tools = await openPreviewTools(config, secrets)
+  return checkDraft(tools, { ...draft, project }).finally(tools.close)
 }

@@ -10,7 +10,9 @@ export function addTriageCommands(command: AddCommand): void {
     'show what would be posted on an issue id or a Markdown file, and write nothing',
     'check DEMO-7',
     () => import('../commands/check.ts'),
-  ).option('--json', 'print JSON')
+  )
+    .option('--project <key>', "judge a Markdown file with this project's repository and notes")
+    .option('--json', 'print JSON')
 
   command(
     'eval [cases]',

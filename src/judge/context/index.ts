@@ -1,94 +1,97 @@
-import pMap from 'p-map'
 import { createFileReader } from '../../attachments/read.ts'
+import type { Codebase } from '../../code/index.ts'
 import { Fault } from '../../lib/errors.ts'
-import { bodyOf, type Conversation } from '../../triage/index.ts'
+import { type Conversation, isCodeWithheld, UNREAD } from '../../triage/index.ts'
 import type { YouTrack } from '../../youtrack/client.ts'
-import { type Material, NO_MATERIAL } from '../prompt.ts'
+import { type OtherIssue, readOtherIssue } from '../other-issue.ts'
+import { namedArticles } from './articles.ts'
+import { firstExcerpts, type ShownCode } from './code.ts'
+import { publicFields } from './fields.ts'
+import { attachedFiles, missingEmbeds } from './files.ts'
+import { linkedIssues } from './links.ts'
+import { earlierDecisions } from './memory.ts'
+import { similarIssues } from './similar.ts'
+import type { Context, ContextItem, ContextSource, SourceTools } from './source.ts'
 
-const AT_ONCE = 6
-const MOST_MENTIONED = 10
-const KEY = /(?<![\p{L}\p{N}_])\p{L}[\p{L}\p{N}_]{0,63}-\d{1,12}\b/gu
-const EMBED = /!\[[^\]\n]{0,500}\]\(\s*<?([^)>\n"]{1,500})/g
-const CODE = /```.*?```|`[^`\n]*`/gs
+/** They are fetched side by side. When room runs out, those that come first here are shown. */
+const TRACKER_SOURCES: ContextSource[] = [
+  publicFields,
+  linkedIssues,
+  namedArticles,
+  attachedFiles,
+  similarIssues,
+  earlierDecisions,
+]
 
-export type Gathered = Material & { leftOut: number }
-/** On a `lastTry`, what YouTrack fails to send is named as unread, so that one broken file blocks nothing for good. */
-export type ReadContext = (conversation: Conversation, lastTry?: boolean) => Promise<Gathered>
-
-const textsOf = ({ issue, remarks }: Conversation) => [bodyOf(issue), ...remarks.map(({ text }) => text)]
-
-/** The project's own keys in any letter case, then what looks like another project's. Some of those are UTF-8. */
-function mentionedKeys(conversation: Conversation): { own: string[]; other: string[] } {
-  const { key, project, parent } = conversation.issue
-  const words = textsOf(conversation).flatMap((text) => text.match(KEY) ?? [])
-  const isOwn = (word: string) => word.toUpperCase().startsWith(`${project.key.toUpperCase()}-`)
-  const known = [key, parent?.key].map((each) => each?.toUpperCase())
-  const distinct = (keys: string[]) =>
-    [...new Set(keys.map((each) => each.toUpperCase()))].filter((each) => !known.includes(each))
-  return {
-    own: distinct(words.filter(isOwn)),
-    other: distinct(words.filter((word) => !isOwn(word) && word === word.toUpperCase())),
-  }
+/** All that the model may be shown beside the issue's own text. */
+export interface Material extends Context {
+  code: ShownCode | null
 }
 
-/** Pictures that the text shows but the issue does not hold, such as those on another host. They are never fetched. */
-function missingEmbeds(conversation: Conversation): string[] {
-  const held = new Set(
-    conversation.files.flatMap(({ name }) => [name, encodeURI(name.toWellFormed()), name.replaceAll(' ', '%20')]),
-  )
-  const targets = textsOf(conversation).flatMap((text) =>
-    [...text.replace(CODE, '').matchAll(EMBED)].map(([, target = '']) => target.trim()),
-  )
-  return targets.filter((target) => !held.has(target)).map((target) => target.replace(/[?#;].*/, ''))
-}
-
-/** All that can be said of the material of an issue that is in no tracker. */
-export const draftMaterial = (conversation: Conversation): Material => ({
-  ...NO_MATERIAL,
-  unread: [...new Set(missingEmbeds(conversation))],
-})
-
-/** Fetches an issue's files, and the issues that it refers to, one hop away. */
-export function createContextReader({
-  youtrack,
-  seesImages,
-}: {
-  youtrack: YouTrack
+export interface ContextTools extends Pick<SourceTools, 'decisions'> {
+  /** Absent for an issue that is in no tracker. */
+  youtrack?: YouTrack | undefined
   seesImages: boolean
-}): ReadContext {
-  const readFile = createFileReader(youtrack.download, seesImages)
-  return async (conversation, lastTry) => {
-    const orNothing = (error: unknown): undefined => {
-      if (!(lastTry && error instanceof Fault)) throw error
+  maxInputTokens?: number | undefined
+  /** Opens the repositories of a project, by its key. It gives nothing for a project that has none. */
+  openCode?: ((project: string) => Promise<Codebase | undefined>) | undefined
+}
+
+export type ReadContext = (conversation: Conversation, options?: { isLastTry?: boolean }) => Promise<Material>
+
+export function createContextReader(tools: ContextTools): ReadContext {
+  const { youtrack, decisions, maxInputTokens = Number.POSITIVE_INFINITY } = tools
+  const readFile = youtrack && createFileReader(youtrack.download, tools.seesImages)
+
+  function readTracker(conversation: Conversation, isLastTry: boolean): Promise<Partial<Context>[]> {
+    if (!youtrack || !readFile) return Promise.resolve([{ unread: missingEmbeds(conversation) }])
+    const sourceTools = {
+      youtrack,
+      decisions,
+      maxInputTokens,
+      readFile,
+      isLastTry,
+      readOtherIssue: otherIssueReader(youtrack, conversation),
     }
-    const { issue } = conversation
-    const { own, other } = mentionedKeys(conversation)
-    const keys = [...own, ...other]
-    const [files, mentioned] = await Promise.all([
-      pMap(conversation.files, async (file) => ({ name: file.name, ...(await readFile(file).catch(orNothing)) }), {
-        concurrency: AT_ONCE,
-      }),
-      pMap(keys.slice(0, MOST_MENTIONED), (key) => youtrack.related(key, issue.project.key).catch(orNothing), {
-        concurrency: AT_ONCE,
-      }),
-    ])
-    const unreadFiles = files.filter(({ images, text }) => !images && !text).map(({ name }) => name)
+    return Promise.all(TRACKER_SOURCES.map((source) => source(conversation, sourceTools)))
+  }
+
+  async function readCode(conversation: Conversation): Promise<Pick<Material, 'code' | 'unread'>> {
+    const codebase = isCodeWithheld(conversation) ? undefined : await tools.openCode?.(conversation.issue.project.key)
     return {
-      related: [
-        ...(issue.parent ? [{ ...issue.parent, relation: 'parent' as const }] : []),
-        // An id from before a move may be this issue's own.
-        ...mentioned.flatMap((one) => (one && one.key !== issue.key ? { ...one, relation: 'mentioned' as const } : [])),
-      ],
-      documents: files.flatMap(({ name, text }) => (text ? { name, text } : [])),
-      pictures: files.flatMap(({ name, images }) => (images ? { name, images } : [])),
-      unread: [
-        ...new Set([
-          ...unreadFiles,
-          ...missingEmbeds(conversation),
-          ...own.filter((_, at) => mentioned[at] === undefined),
-        ]),
-      ],
-      leftOut: mentioned.filter((one) => one === null).length,
+      code: codebase?.commits.length ? await firstExcerpts(conversation, codebase) : null,
+      unread: codebase?.unread.map(({ repository }) => UNREAD.repository + repository) ?? [],
     }
   }
+
+  return async (conversation, { isLastTry = false } = {}) => {
+    const [parts, { code, unread }] = await Promise.all([readTracker(conversation, isLastTry), readCode(conversation)])
+    return {
+      code,
+      items: withoutRepeats(parts.flatMap(({ items = [] }) => items)),
+      unread: [...new Set([...unread, ...parts.flatMap((part) => part.unread ?? [])])],
+      leftOut: parts.reduce((sum, { leftOut = 0 }) => sum + leftOut, 0),
+    }
+  }
+}
+
+function otherIssueReader(youtrack: YouTrack, { issue, settings }: Conversation): SourceTools['readOtherIssue'] {
+  const reads = new Map<string, Promise<OtherIssue | null | undefined>>()
+  const read = (key: string) =>
+    readOtherIssue(youtrack, settings, key, issue.project.key).catch((error): undefined => {
+      if (!(error instanceof Fault)) throw error
+    })
+  return (key) => {
+    const reading = reads.get(key) ?? read(key)
+    reads.set(key, reading)
+    return reading
+  }
+}
+
+/** One issue may be linked, similar and remembered at once. Two files may have one name, and both are kept. */
+function withoutRepeats(items: ContextItem[]): ContextItem[] {
+  const showsIssue = (item: ContextItem) => item.decisions !== undefined
+  return items.filter(
+    (item) => !showsIssue(item) || items.find((other) => showsIssue(other) && other.name === item.name) === item,
+  )
 }

@@ -2,6 +2,7 @@
 import type { BlockContent, Paragraph, PhrasingContent } from 'mdast'
 import { toMarkdown } from 'mdast-util-to-markdown'
 import { oneLine } from '../../lib/text.ts'
+import { ISSUE_ID } from '../ids.ts'
 
 /** What YouTrack turns into a mention or a link, even when it is escaped. */
 const LIVE = [
@@ -34,6 +35,10 @@ export function words(value: string | number): PhrasingContent[] {
 /** Notifies the person. An escaped underscore would break it, so it goes out raw. */
 export const mention = (login: string): PhrasingContent[] =>
   PLAIN_LOGIN.test(login) ? [{ type: 'html', value: `@${login}` }] : code(login)
+
+/** An issue's id, which YouTrack turns into a link. */
+export const issueLink = (key: string): PhrasingContent[] =>
+  ISSUE_ID.test(key) ? [{ type: 'html', value: key }] : code(key)
 
 export const plain = (value: string): PhrasingContent[] => [text(value)]
 export const bold = (children: PhrasingContent[]): PhrasingContent[] => [{ type: 'strong', children }]

@@ -1,16 +1,18 @@
 import fc from 'fast-check'
 import MarkdownIt from 'markdown-it'
 import { expect, test } from 'vitest'
+import { Post } from '../../../src/triage/index.ts'
 import { readMarker } from '../../../src/youtrack/comments/marker.ts'
 import { renderComment } from '../../../src/youtrack/comments/render.ts'
 import { CHANNEL } from '../../support/points.ts'
 
 const markdown = new MarkdownIt({ html: true, linkify: true })
-const question = (fields) => ({
-  ...{ kind: 'question', quote: null, question: CHANNEL.question, options: CHANNEL.options, recommended: 1 },
-  ...{ addressee: 'olga_k', number: 1, language: 'en', unread: [], asked: { at: 0, body: '' }, round: 0 },
-  ...{ state: 'open', decision: null, ...fields },
-})
+const question = (fields) =>
+  Post.parse({
+    ...{ kind: 'question', quote: null, question: CHANNEL.question, options: CHANNEL.options, recommended: 1 },
+    ...{ addressee: 'olga_k', number: 1, language: 'en', unread: [], asked: { at: 0, body: '' }, round: 0 },
+    ...{ state: 'open', decision: null, ...fields },
+  })
 
 const PIECES = [
   ...[
@@ -55,9 +57,9 @@ const hostile = fc
 
 test("a model's text can make no mention, link, image, HTML, block or marker", () => {
   const shapeOf = (text) => markdown.parse(text, {}).map(({ type }) => type)
-  const expected = shapeOf(renderComment(question({ quote: 'a', unread: ['a'] }), 'bot'))
+  const expected = shapeOf(renderComment(question({ quote: 'a', today: 'a', unread: ['a'] }), 'bot'))
   const property = fc.property(hostile, hostile, hostile, (text, option, name) => {
-    const post = question({ question: text, quote: option, options: [option, text], unread: [name] })
+    const post = question({ question: text, quote: option, today: text, options: [option, text], unread: [name] })
     const comment = renderComment(post, 'bot')
     const html = markdown.render(comment)
     const live = html.replace(/<code>.*?<\/code>/gs, '')
@@ -81,8 +83,9 @@ test('a question shows what is asked, why and how to answer, and hides its marke
     '<p>@olga_k, question 1: <strong>Mail or <code>sms</code>?</strong></p>' +
       '<blockquote><p>the usual channel</p></blockquote>' +
       '<ol><li>Mail: free <em>(recommended)</em></li><li>Text: faster</li></ol>' +
-      '<p>Reply with a number, or in your own words.</p>' +
-      '<p>I could not read these, so please put anything that matters into words: <code>a.mp4</code></p>',
+      '<p>I could not read these, so please put anything that matters into words: <code>a.mp4</code></p>' +
+      '<p>Reply with a number or in your own words, or react to this comment: ' +
+      'with the number (1️⃣, 2️⃣), or 👍 for the recommendation.</p>',
   )
 })
 

@@ -1,0 +1,199 @@
+// The last step of a job: store what was decided, then write the comments, the state and the tag.
+import ms from 'ms'
+import { afterFault, RECOVERED } from '../jobs/failure.ts'
+import type { ServiceParts } from '../jobs/parts.ts'
+import { sharedDecisions } from '../judge/index.ts'
+import { Fault } from '../lib/errors.ts'
+import { type IssueRecord, WRITING } from '../store/issues.ts'
+import {
+  awaitedIssues,
+  type Conversation,
+  currentVerdict,
+  isFinished,
+  isUndecided,
+  type NextSteps,
+  readOutsideSource,
+  removalWrites,
+  type Status,
+  sourcesOf,
+  toSavedState,
+  type Write,
+} from '../triage/index.ts'
+import type { JobRun } from './job-judge.ts'
+import type { Snapshot } from './job-read.ts'
+import { moveToState } from './move-state.ts'
+import { type JobEnd, statusOfJob } from './status.ts'
+import { describeWrite, writeComments } from './write-comments.ts'
+
+const RETRY_MS = { least: ms('10s'), most: ms('1h') }
+
+export interface JobResult {
+  end: JobEnd
+  /** As it should be stored, but for its status. */
+  record: IssueRecord
+  writes?: string[]
+  /** When the issue was last read. */
+  readAt?: number
+  /** When the next job is due. */
+  wakeAt?: (number | undefined)[]
+}
+
+export async function writeIssue(parts: ServiceParts, run: JobRun, snapshot: Snapshot): Promise<JobResult> {
+  if (snapshot.ignoredBecause) return writeIgnored(parts, run, snapshot, snapshot.ignoredBecause)
+  const { record, steps, isBulk } = snapshot
+  const asked = steps.writes.flatMap((write) =>
+    write.action === 'create' && write.post.kind === 'question' ? write.post.addressee : [],
+  )
+  if (!isBulk || asked.length === 0) return writeSteps(parts, run, snapshot)
+
+  return parts.bulk.oneAtATime(async () => {
+    const full = await parts.bulk.findFullPerson(asked)
+    if (full) return { end: { kind: 'deferred' }, record: { ...record, waitsFor: 'person', waitsForPerson: full } }
+    const result = await writeSteps(parts, run, { ...snapshot, record: { ...record, askedInBulk: 1 } })
+    await run.save(result.record)
+    return result
+  })
+}
+
+async function writeSteps(parts: ServiceParts, run: JobRun, { record: read, steps }: Snapshot): Promise<JobResult> {
+  const { status, verdict, writes, reminders } = steps
+  const decided: IssueRecord = {
+    ...read,
+    memory: toSavedState(steps.conversation, reminders),
+    startedAt: read.startedAt ?? steps.conversation.issue.readAt,
+    mustMoveState: Number(status === 'ready' && (read.mustMoveState === 1 || isHandOver(steps))),
+    blockedBy: verdict?.kind === 'blocked' ? verdict.reason : null,
+  }
+  const { record: written, conversation } = await saveAndWrite(parts, run, decided, steps.conversation, writes)
+  const isWritten = conversation !== undefined
+  // A failed call is over only when the model is no longer needed.
+  const record = isWritten && status !== 'unjudged' ? { ...written, ...RECOVERED } : written
+  const end: JobEnd = { kind: 'assessed', assessment: steps }
+  const finished = isWritten && status === 'ready' && isFinished(conversation)
+
+  if (isWritten) await updateMemory(parts, conversation, record)
+  const stateRetryAt =
+    isWritten && record.mustMoveState ? await moveToReadyState(parts, conversation, record) : undefined
+  const tag = finished ? 'none' : tagFor(statusOfJob(record, end).status, steps)
+  const tagRetryAt = tag && (await showTag(parts, steps.conversation, record, tag))
+  return {
+    end,
+    record: {
+      ...record,
+      finished: Number(finished),
+      mustMoveState: isWritten && stateRetryAt === undefined ? 0 : record.mustMoveState,
+    },
+    writes: isWritten ? writes.map(describeWrite) : [],
+    readAt: steps.conversation.issue.readAt,
+    wakeAt: [isWritten ? steps.wakeAt : undefined, stateRetryAt, tagRetryAt],
+  }
+}
+
+async function writeIgnored(parts: ServiceParts, run: JobRun, snapshot: Snapshot, reason: string): Promise<JobResult> {
+  const writes = removalWrites(snapshot.conversation, parts.youtrack.redact)
+  const hasHistory = snapshot.conversation.posted.size > 0 || snapshot.record.startedAt !== null
+  const memory = hasHistory ? toSavedState(snapshot.conversation, {}) : snapshot.record.memory
+  const read = { ...snapshot.record, memory, blockedBy: null, mustMoveState: 0 }
+  const { record, conversation } = await saveAndWrite(parts, run, read, snapshot.conversation, writes)
+  if (hasHistory) await updateMemory(parts, snapshot.conversation, record)
+  return {
+    end: { kind: 'ignored', reason },
+    record: conversation ? { ...record, ...RECOVERED } : record,
+    writes: writes.map(describeWrite),
+    readAt: snapshot.conversation.issue.readAt,
+    wakeAt: [await showTag(parts, snapshot.conversation, record, 'none')],
+  }
+}
+
+/** `conversation` is absent if a write failed. The record then holds the fault. */
+async function saveAndWrite(
+  { youtrack, clock }: ServiceParts,
+  run: JobRun,
+  record: IssueRecord,
+  decided: Conversation,
+  writes: Write[],
+): Promise<{ record: IssueRecord; conversation?: Conversation }> {
+  if (writes.length === 0) return { record, conversation: decided }
+  await run.save(record)
+  try {
+    const conversation = await writeComments(youtrack, decided, writes, run.signal)
+    return { record: { ...record, memory: toSavedState(conversation, record.memory.reminders) }, conversation }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    // A 404 means that a comment was deleted between our read and our write.
+    const fault = error.status === 404 ? new Fault('youtrack', error.message, { transient: true }) : error
+    return { record: afterFault(record, fault, WRITING, clock.now()) }
+  }
+}
+
+/** Keeps the issue's decisions for later issues, and notes which other issues it must hear of. */
+async function updateMemory(
+  { store, youtrack }: ServiceParts,
+  conversation: Conversation,
+  { memory }: IssueRecord,
+): Promise<void> {
+  const { issue, judgement } = conversation
+  const decisions = sharedDecisions(conversation).map(({ issue: issueKey, by, ...decision }) => ({
+    ...decision,
+    ...{ issueKey, decidedBy: by, project: issue.project.key, summary: youtrack.redact(issue.summary) },
+    keywords: judgement?.keywords ?? [],
+  }))
+  const posts = [...conversation.posted.values()].map(({ post }) => post)
+  const drawnOn = sourcesOf(posts, memory).flatMap((id) => readOutsideSource(id)?.key ?? [])
+  const awaited = awaitedIssues(conversation).map(({ key }) => key)
+  await Promise.all([
+    store.decisions.replace(issue.id, decisions),
+    store.references.replace(issue.id, [...new Set([...awaited, ...drawnOn])]),
+  ])
+}
+
+/** Whether these steps give the issue to an agent: by a new `ready` comment, or by one that was a person's so far. */
+function isHandOver({ conversation, verdict }: NextSteps): boolean {
+  if (verdict?.kind !== 'ready' || !verdict.handedOver) return false
+  const standing = currentVerdict(conversation)?.post
+  return standing?.kind !== 'ready' || standing.number !== verdict.number || !standing.handedOver
+}
+
+/** A job that has not ended changes the tag only where the old one would mislead. */
+function tagFor(status: Status, { conversation, verdict }: NextSteps): Status | 'none' | undefined {
+  if (status !== 'queued') return status
+  if (conversation.questions.some(isUndecided)) return 'waiting'
+  return currentVerdict(conversation) && !verdict ? 'none' : undefined
+}
+
+/** Exponential back-off with no counter: each wait is as long as the status has lasted. */
+function retryTime({ clock }: ServiceParts, { since, status }: IssueRecord, wanted: string): number {
+  const ageMs = status === wanted ? clock.now() - since : 0
+  return clock.now() + Math.min(Math.max(ageMs, RETRY_MS.least), RETRY_MS.most)
+}
+
+/** Trouble with tags never fails a job. Returns when to try again, if that may help. */
+async function showTag(
+  parts: ServiceParts,
+  { issue, settings }: Conversation,
+  record: IssueRecord,
+  tag: Status | 'none',
+) {
+  try {
+    await parts.youtrack.tags.show(issue, tag, settings.bot)
+    return undefined
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    parts.log.warn({ issue: issue.key }, `The status tag was not set. ${error.message}`)
+    return error.transient ? retryTime(parts, record, tag === 'none' ? record.status : tag) : undefined
+  }
+}
+
+/** Nor does trouble with the state. Returns when to try again, if that may help. */
+async function moveToReadyState(parts: ServiceParts, { issue, settings }: Conversation, record: IssueRecord) {
+  const cause = `state:${issue.project.key}`
+  try {
+    if (await moveToState({ youtrack: parts.youtrack, settings }, issue, 'ready')) await parts.alerts.clear(cause)
+    return undefined
+  } catch (error) {
+    if (!(error instanceof Fault) || error.blame === 'database') throw error
+    if (error.transient) return retryTime(parts, record, 'ready')
+    await parts.alerts.raise(cause, `${issue.key} is ready, but its state was not moved. ${error.message}`)
+    return undefined
+  }
+}

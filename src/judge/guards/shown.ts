@@ -1,0 +1,81 @@
+// The model may name only the files, issues and decisions that it was shown.
+import {
+  bodyOf,
+  type Conversation,
+  grounds,
+  type Hold,
+  holdsPassage,
+  ownWords,
+  type Recalled,
+} from '../../triage/index.ts'
+import { allExcerpts } from '../context/code.ts'
+import type { Material } from '../context/index.ts'
+import type { Reply } from '../reply.ts'
+
+const MOST_FILES = 10
+
+export function checkFiles(named: string[], { code }: Material, shownBefore: string[] = []): string[] {
+  const shown = new Set([...allExcerpts(code).map(({ path }) => path), ...shownBefore])
+  const paths = named.map((name) =>
+    name
+      .trim()
+      .replace(/^\.\//, '')
+      .replace(/:\d+(-\d+)?$/, ''),
+  )
+  return [...new Set(paths)].filter((path) => shown.has(path)).slice(0, MOST_FILES)
+}
+
+export const decisionId = ({ issue, number }: Recalled): string => `${issue}#${number}`
+
+/** The model names one decision, such as DEMO-3#2, or all that it was shown of an issue. */
+export function checkRecalled({ recalled }: Reply, { items }: Material): Recalled[] {
+  const named = recalled.map((id) => id.trim().toUpperCase())
+  const isNamed = (decision: Recalled) =>
+    [decision.issue, decisionId(decision)].some((id) => named.includes(id.toUpperCase()))
+  return items.flatMap(({ decisions = [] }) => decisions).filter(isNamed)
+}
+
+/** A hold with no ground that code can find is no hold. */
+export function checkHold(conversation: Conversation, { hold, files }: Reply, material: Material): Hold | null {
+  if (!hold) return null
+  const { issue, team } = conversation
+  const toReporter = {
+    reason: hold.reason,
+    text: hold.text.trim(),
+    to: team.reporter?.login ?? null,
+    issue: null,
+    items: [],
+  }
+  switch (hold.reason) {
+    case 'done': {
+      const items = checkFiles(files, material)
+      return items.length > 0 ? { ...toReporter, items, ground: grounds.done() } : null
+    }
+    case 'duplicate': {
+      const other = material.items.find(
+        (item) => item.issue?.key.toUpperCase() === hold.issue?.trim().toUpperCase(),
+      )?.issue
+      const isOriginal = other && !other.resolved && other.created < issue.created && !other.isHeldAsDuplicate
+      return isOriginal ? { ...toReporter, issue: other.key, ground: grounds.duplicate(other.key) } : null
+    }
+    case 'postponed': {
+      const said = hold.evidence && whoSaid(conversation, hold.evidence)
+      return said ? { ...toReporter, to: said.author, ground: grounds.postponed(said.id) } : null
+    }
+    case 'too-large': {
+      const items = hold.parts.map((part) => part.trim()).filter(Boolean)
+      return { ...toReporter, to: team.lead?.login ?? null, items, ground: grounds.tooLarge() }
+    }
+  }
+}
+
+/** The comment of the reporter or of someone on the team that holds these words; or else the issue's own text. */
+function whoSaid(
+  { issue, remarks, team }: Conversation,
+  evidence: string,
+): { id: string; author: string | null } | undefined {
+  const hasSay = (author: string | null) => team.isOnTeam(author) || author === issue.reporter
+  const comment = remarks.findLast(({ author, text }) => hasSay(author) && holdsPassage(ownWords(text), evidence))
+  if (comment) return comment
+  return holdsPassage(bodyOf(issue), evidence) ? { id: 'description', author: team.reporter?.login ?? null } : undefined
+}

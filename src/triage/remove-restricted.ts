@@ -1,0 +1,90 @@
+import { type Conversation, type ConversationAt, isRestricted, type Posted, timeAsked } from './conversation.ts'
+import { keyOf } from './posts.ts'
+import { transition } from './question-states.ts'
+import type { Judgement, Point, Question } from './records.ts'
+import { createSourceFinder, isRestrictedSource } from './sources.ts'
+
+/** Takes out of the conversation whatever repeats text that has been restricted since it was written. */
+export function removeRestrictedText(conversation: ConversationAt<'read'>): ConversationAt<'restrictedRemoved'> {
+  const { judgement, posted } = conversation
+  const questions = conversation.questions.map((question) => cleanQuestion(conversation, question))
+  const waived = conversation.waived.filter((point) => !Object.values(leaksOf(conversation, point)).includes(true))
+  const hasJustCleaned =
+    waived.length < conversation.waived.length ||
+    questions.some((question, at) => question !== conversation.questions[at] && !isRestricted(conversation, question))
+  const removed = questions.filter((question) => question.removed).map(({ number }) => number)
+
+  /** A judgement from before a question's words were removed may hold them too. */
+  const isTainted = (judged: Judged, writtenAt: number) =>
+    removed.some((number) => judged.basis?.removed?.includes(number) === false) ||
+    judgementLeaks(conversation, judged, writtenAt)
+
+  function leaks({ post, updated }: Posted): boolean {
+    // A verdict repeats questions and decisions, in its text or in its marker.
+    if (post.kind === 'ready') return hasJustCleaned || isTainted({ ...post, points: post.assumed }, updated)
+    if (post.kind === 'blocked') return post.judgement !== null && isTainted(post.judgement, updated)
+    if (post.kind !== 'notice') return false
+    if (post.about === 'record') return isRestricted(conversation, post.question)
+    if (post.about === 'response') return anyRestricted(conversation, post.sources)
+    return 'options' in post && removed.includes(post.number)
+  }
+
+  return {
+    ...conversation,
+    stage: 'restrictedRemoved',
+    questions,
+    waived,
+    judgement: judgement && isTainted(judgement, Number.POSITIVE_INFINITY) ? null : judgement,
+    leakingKeys: [...posted.values()].filter(leaks).map(({ post }) => keyOf(post)),
+  }
+}
+
+export const anyRestricted = ({ issue }: Conversation, sources: string[]): boolean =>
+  sources.some((id) => isRestrictedSource(issue, id))
+
+/** For text whose sources were not recorded: whether it repeats an earlier comment that is restricted now. */
+function repeatsRestricted({ issue }: Conversation, texts: (string | null)[], writtenAt: number): boolean {
+  const earlier = issue.restrictedComments.filter(({ created }) => created < writtenAt)
+  return earlier.length > 0 && createSourceFinder(`${issue.summary}\n${issue.description}`, earlier)(texts).length > 0
+}
+
+export const wordingOf = ({ question, options, today }: Pick<Point, 'question' | 'options' | 'today'>) => [
+  question,
+  ...options,
+  today,
+]
+
+function leaksOf(conversation: Conversation, point: Point, writtenAt = Number.POSITIVE_INFINITY) {
+  const { sources } = point
+  if (sources)
+    return { quote: anyRestricted(conversation, sources.quote), wording: anyRestricted(conversation, sources.wording) }
+  return {
+    quote: repeatsRestricted(conversation, [point.quote], writtenAt),
+    wording: repeatsRestricted(conversation, wordingOf(point), writtenAt),
+  }
+}
+
+type Judged = Pick<Judgement, 'basis' | 'goal' | 'acceptance' | 'points' | 'sources'> & { obstacle?: string | null }
+
+function judgementLeaks(conversation: Conversation, judged: Judged, writtenAt: number): boolean {
+  if (judged.sources) return anyRestricted(conversation, judged.sources)
+  const points = judged.points.flatMap((point) => [point.quote, ...wordingOf(point)])
+  const texts = [judged.goal, ...judged.acceptance, judged.obstacle ?? null, ...points]
+  // Without recorded sources, the comment that shows the judgement is the only sign of when it was written.
+  const lastWrittenAt = Math.max(0, ...[...conversation.posted.values()].map(({ updated }) => updated))
+  return repeatsRestricted(conversation, texts, Math.min(writtenAt, lastWrittenAt))
+}
+
+/** A question can do without its quote. Without its wording it is gone, and is asked anew if the rest calls for it. */
+function cleanQuestion(conversation: Conversation, question: Question): Question {
+  if (question.removed) return question
+  const leaks = leaksOf(conversation, question, timeAsked(conversation, question))
+  const unquoted = { ...question, quote: null, unread: [], moreUnread: 0 }
+  if (leaks.wording || isRestricted(conversation, question)) {
+    const { origin: _, ...rest } = unquoted
+    const blank = { question: '', options: [], recommended: null, today: null, details: [], decision: null }
+    return transition({ ...rest, ...blank, sources: { quote: [], wording: [] }, removed: true }, 'replace')
+  }
+  if (!leaks.quote) return question
+  return { ...unquoted, sources: question.sources && { ...question.sources, quote: [] } }
+}
