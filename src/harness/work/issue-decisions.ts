@@ -27,17 +27,13 @@ function decisionOf(question: Question): string | undefined {
   return oneLine(`${decision.text} — ${who}, ${why} (question ${number})`)
 }
 
-function statedIn(post: Ready): DecisionDraft[] {
-  const ready = post as Ready & {
-    assumed?: Parameters<typeof recommendationOf>[0][] & { question: string; options: string[] }[]
-    recalled?: { issue: string; question: string; text: string; by: string | null }[]
-  }
-  const assumptions = (ready.assumed ?? []).map((point) => ({
+function statedIn(ready: Ready): DecisionDraft[] {
+  const assumptions = ready.assumed.map((point) => ({
     question: point.question,
     options: optionsText(point.options),
     decision: `${assumed(recommendationOf(point))} ${STATED}`,
   }))
-  const recalled = (ready.recalled ?? []).map(({ issue, question, text, by }) => ({
+  const recalled = ready.recalled.map(({ issue, question, text, by }) => ({
     question,
     options: '',
     decision: oneLine(`${text} — Decided ${by ? `by ${by} ` : ''}on ${issue} ${STATED}`),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { IssueState, ReadyIssueState } from '../../app/issue-state.ts'
 import type { Repository } from '../../git/repository.ts'
-import { describeIssue } from '../../judge/index.ts'
+import { codeQueryOf, describeIssue } from '../../judge/index.ts'
 import { withRetries } from '../../lib/retry.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
 import { bodyOf, type Issue, type Ready } from '../../triage/index.ts'
@@ -26,8 +26,7 @@ export const slugOf = ({ key }: Issue): string => key.toLowerCase()
 /** The description with the issue's text fields, which count as it does. The body starts with the summary. */
 const descriptionOf = (issue: Issue) => bodyOf(issue).slice(issue.summary.length).trim()
 
-const filesOf = (ready: Ready) => (ready as Ready & { files?: string[] }).files ?? []
-const goalFingerprint = (ready: Ready) => fingerprint(JSON.stringify([ready.goal, ready.acceptance, filesOf(ready)]))
+const goalFingerprint = (ready: Ready) => fingerprint(JSON.stringify([ready.goal, ready.acceptance, ready.files]))
 
 /** Writes an issue's plan. If an earlier one was finished, the planner is shown what it did. */
 export async function planIssue(tools: Tools, state: IssueState, folder: PlanFolder): Promise<void> {
@@ -55,10 +54,11 @@ async function planFiles(
   const request: Omit<Request, 'context'> = {
     title: issue.summary,
     description: descriptionOf(issue),
+    query: codeQueryOf(conversation),
     decisions: decisionsOf(state),
     goal: ready?.goal,
     acceptance: ready?.acceptance,
-    files: ready && filesOf(ready),
+    files: ready?.files,
     objections: objectionsIn(state),
     ...earlier,
   }
@@ -88,7 +88,7 @@ export function carryOver({ folder, redact }: Pick<Run, 'folder' | 'redact'>, st
   const update = renderPrompt('plan-update', {
     goal: escapeInline(ready.goal),
     acceptance: ready.acceptance.map(escapeInline),
-    files: pathList(filesOf(ready)),
+    files: pathList(ready.files),
     request: isEdited && quoted(body),
   })
   folder.edit(FILES.plan, ...edits, withRules(update))

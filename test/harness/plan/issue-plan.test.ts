@@ -56,7 +56,9 @@ test('a plan carries files, assumptions and recalled decisions, which bind only 
   })
   const first = await state({ files: ['src/zone.ts'], recalled: [RECALLED] })
   const binding = () => decisionLines(folder.read().decisions).join('\n')
+  first.conversation.issue.textFields = [{ name: 'Acceptance criteria', text: 'Never at night' }]
   await planIssue(tools, first, folder)
+  expect(folder.read().rules).toContain('> Acceptance criteria:\n> Never at night')
   expect(issue.calls.at(-1).text).toContain('by the ready comment')
   expect(folder.read().rules).toContain('Files to start from: src/zone.ts')
   expect(binding()).toMatch(/Assumed, with no answer: 2 days[\s\S]*By mail — Decided by olga on DEMO-9/)
