@@ -2,6 +2,7 @@ import { Command } from 'commander'
 import { DEFAULT_CONFIG_FILE } from '../config/default-file.ts'
 import { packageFile, readText } from '../lib/files.ts'
 import type { AddCommand } from './usage/add-command.ts'
+import { addEvalCommand } from './usage/eval.ts'
 import { addHarnessCommands } from './usage/harness.ts'
 import { addSetupCommands } from './usage/setup.ts'
 import { addTriageCommands } from './usage/triage.ts'
@@ -27,6 +28,7 @@ export function createProgram(): Command {
 
   addSetupCommands(command)
   addTriageCommands(command)
+  addEvalCommand(command)
   addHarnessCommands(command)
   return program
 }
