@@ -1,7 +1,11 @@
-import { describe, expect, test } from 'vitest'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { seedSampleHistory } from '../../../src/demo/sandbox/sample-history.ts'
-import { CHANNEL, DELAY, FEES, REGULARS } from '../../support/points.ts'
-import { startWorld, WEBHOOK_TOKEN } from '../../support/world.ts'
+import { createRepository } from '../../../src/git/repository.ts'
+import { CHANNEL, CLEAR, DELAY, FEES, REGULARS } from '../../support/points.ts'
+import { startWorld, until, WEBHOOK_TOKEN } from '../../support/world.ts'
 import { behindPrefix, follow, hardToSee, overflowOf, useChromium, wordsOf } from './browser.ts'
 import { hasChromium } from './chromium.mjs'
 import { addDecision, addIssue, ago, decided } from './rows.ts'
@@ -206,7 +210,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await issue.becomes('waiting')
     const { page } = chromium
     await page.goto(`${world.service.url}/?issue=${issue.id}`)
-    expect(await wordsOf(page, '#runs')).toMatch(/Comments Asked (2 questions|questions 1 and 2)\./)
+    expect(await wordsOf(page, '#runs')).toContain('Comments Asked questions 1 and 2.')
     expect(await page.locator('#unasked .note').allInnerTexts()).toEqual([
       'olga gets one question at a time, and has not answered question 1.',
       'The answer to an open question may change it.',
@@ -218,6 +222,86 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.reload()
     expect(await wordsOf(page, '.question > p .badge')).toBe('paused paused')
     expect(await wordsOf(page, '#unasked')).toContain('Nothing is asked while the issue is paused.')
+  })
+
+  test('an old question is overdue, unless it was resumed since', async () => {
+    vi.useFakeTimers({ toFake: ['Date'], now: ago('10d'), shouldAdvanceTime: true })
+    onTestFinished(() => vi.useRealTimers())
+    const world = await startWorld()
+    const [resumed, forgotten] = [world.issue({ points: [DELAY] }), world.issue({ points: [DELAY] })]
+    for (const issue of [resumed, forgotten]) {
+      await issue.ping()
+      await issue.becomes('waiting')
+    }
+    resumed.say('lee', '@triage-bot stop')
+    await resumed.becomes('paused')
+    vi.useRealTimers()
+    resumed.say('lee', '@triage-bot resume')
+    await resumed.becomes('waiting')
+
+    const { page } = chromium
+    await page.goto(world.service.url)
+    expect(await wordsOf(page, '#questions .person')).toContain('ann 2 questions, 1 overdue')
+    expect(await wordsOf(page, '#questions :is(.key, .state)')).toBe(`${forgotten.id} overdue 10 d ${resumed.id} 10 d`)
+  })
+
+  test('through an outage of the tracker and a restart, each issue is shown once, with its reason and age', async () => {
+    const world = await startWorld()
+    const issue = world.issue()
+    issue.reply = () => ({ ...CLEAR, feasible: false, obstacle: 'Nobody on the team works with Swift.' })
+    await issue.ping()
+    await issue.becomes('blocked')
+    await world.quiet()
+    await world.service.store.db
+      .updateTable('issue')
+      .set({ since: ago('3d') })
+      .execute()
+    const { page } = chromium
+    const stuck = () => page.goto(world.service.url).then(() => wordsOf(page, '#stuck'))
+    const before = await stuck()
+    expect(before).toMatch(/works with Swift\. What to do: Say on the issue .* blocked 3 d .* No issue has failed/)
+
+    world.tracker.fault = ({ path }) => (path.includes('/issues') ? { status: 503 } : undefined)
+    // Each webhook is one more try, and the fifth makes the fault a lasting one.
+    await until(async () => (await issue.ping()) && world.alerts.length > 0)
+    await world.serve()
+    await issue.ping()
+    await world.quiet()
+    expect(await stuck()).toBe(before.replace('blocked 3 d', 'blocked not checked 3 d'))
+    expect(await wordsOf(page, '.fault')).toMatch(/^The bot cannot check 1 issue\. .*503/)
+    await follow(page, 'See which')
+    await follow(page, issue.id)
+    expect(await wordsOf(page, '.fault')).toMatch(/^The bot has not been able to check it since .*503/)
+
+    world.tracker.fault = undefined
+    await issue.ping()
+    await issue.becomes('blocked')
+    expect(await stuck()).toBe(before)
+    expect(await wordsOf(page, '.fault')).toBe('')
+  })
+
+  test('a ready issue shows the code that was read and what was assumed, and counts once it is overturned', async () => {
+    const world = await startWorld({ start: false })
+    const shop = join(world.folder, 'shop')
+    mkdirSync(shop)
+    writeFileSync(join(shop, 'reminders.js'), 'export const remindAboutUnpaidOrders = (customers) => customers\n')
+    await createRepository(shop, { PATH: process.env.PATH })
+    const { stdout: commit } = await execa('git', ['rev-parse', 'HEAD'], { cwd: shop })
+    await world.serve({ projects: { DEMO: { repository: { url: shop } } } })
+    const issue = world.issue({ points: [{ ...DELAY, risk: 15 }] })
+    issue.reply = (call) => ({ ...issue.judgement(call), look: issue.calls.length === 1 ? ['reminders.js'] : [] })
+    await issue.ping()
+    await issue.becomes('ready')
+    const { page } = chromium
+    await page.goto(`${world.service.url}/?issue=${issue.id}`)
+    expect(await wordsOf(page, '#code')).toContain(`${commit} Files reminders.js The model asked to see reminders.js`)
+    expect(await wordsOf(page, '#unasked')).toContain(`Assumed ${DELAY.question} ${DELAY.options[0]}`)
+
+    issue.points = [FEES]
+    issue.say('lee', 'We might also charge for late payment.')
+    await issue.becomes('waiting')
+    await follow(page, 'Overview')
+    expect(await wordsOf(page, '.tile')).toContain('Ready, then overturned 100% 1 of 1 ready issue')
   })
 
   test('the decisions are searched by words and project, and lead to their issues', async () => {
