@@ -5,11 +5,9 @@ import { type IssueRecord, issueStore } from '../../store/issues.ts'
 import { dayOf } from '../../store/ledger.ts'
 import type { Store } from '../../store/store.ts'
 import type { Database } from '../../store/tables.ts'
-import { afterWeekdayTime } from '../../triage/index.ts'
 import { buildSampleIssue, type Course, sampleId } from './sample-issue.ts'
 
 const ISSUES = 240
-const REMIND_AFTER_MS = ms('2d')
 /** Issues that do not go the usual way, counted back from the latest. The pattern repeats in a longer history. */
 const COURSES: Partial<Record<Course, number[]>> = {
   bulk: [1],
@@ -52,19 +50,11 @@ const addSpend = (db: Database, day: string, usd: number) =>
     .onConflict((conflict) => conflict.column('day').doUpdateSet((row) => ({ usd: row('spend.usd', '+', usd) })))
     .execute()
 
-/** Stores what a job would have: the record, when its reminders are due, and its decisions. */
+/** Stores what a job would have: the record and its decisions. */
 async function addIssue(db: Database, record: IssueRecord): Promise<void> {
   const { id, key, project, summary, memory } = record
   await issueStore(db).save(record)
   await issueStore(db).addAlias(key, id)
-  for (const { post, postedAt } of memory.questions.filter(({ post }) => post.state === 'open')) {
-    await db
-      .updateTable('question')
-      .set({ remindAt: afterWeekdayTime(postedAt, REMIND_AFTER_MS) })
-      .where('issueId', '=', id)
-      .where('number', '=', post.number)
-      .execute()
-  }
   const decisions = memory.questions.flatMap(({ post: { number, question, decision } }) => {
     if (!decision) return []
     const { text, by: decidedBy, answeredAt: decidedAt } = decision

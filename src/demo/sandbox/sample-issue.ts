@@ -2,7 +2,7 @@
 import ms from 'ms'
 import { type IssueRecord, newRecord } from '../../store/issues.ts'
 import type { Run } from '../../store/runs.ts'
-import { NOTHING_SAVED, SavedState, type Status } from '../../triage/index.ts'
+import { afterWeekdayTime, NOTHING_SAVED, SavedState, type Status } from '../../triage/index.ts'
 import { BLOCKED, OVERTURNING_POINT, type SamplePoint, TOO_LONG, TOPICS } from './sample-topics.ts'
 
 /** `unanswered` never gets its first answer, and `overturned` gets a new question after it was ready. */
@@ -19,9 +19,10 @@ export interface SampleSpec {
 }
 
 const USUAL_WAIT_MS: Record<string, number> = { ann: ms('1h'), lee: ms('3h'), pedro: ms('6h'), olga: ms('14h') }
+const REMIND_AFTER_MS = ms('2d')
 const USD_PER_TOKEN = { input: 0.1e-6, output: 0.5e-6 }
 const READY = 'It is feasible and reads one way.'
-const IN_BULK = 'It waits for the next day’s budget.'
+const IN_BULK = "It came in bulk, and bulk's half of today's budget is spent."
 const COMMIT = { repository: 'shop', commit: '5a3d1e0c9b7f42686a1c0de5f00d4b2e9c81a7d3' }
 const TEXT_VERSION = { at: 0, body: '' }
 const EMPTY_JUDGEMENT = {
@@ -51,6 +52,7 @@ export function buildSampleIssue(spec: SampleSpec): { record: IssueRecord; runs:
   const minor = { ...topic.minor, risk: between(10, 19), independent: true, tier: 'assume' }
   const unread = random() < 0.25 ? ['screen-recording.mp4'] : []
   const questions: object[] = []
+  const reminders: SavedState['reminders'] = {}
   const runs: Run[] = []
   let at = startedAt
   let lastWasNumber = false
@@ -80,6 +82,7 @@ export function buildSampleIssue(spec: SampleSpec): { record: IssueRecord; runs:
     questions.push({ postedAt: at, post: { ...point, ...frame, unread, ...end } })
     lastWasNumber = end.decision?.byNumber ?? false
     if (settled) at = answeredAt
+    else reminders[count] = { at: afterWeekdayTime(at, REMIND_AFTER_MS), escalated: false }
     return settled
   }
 
@@ -120,7 +123,7 @@ export function buildSampleIssue(spec: SampleSpec): { record: IssueRecord; runs:
     waitsFor: course === 'bulk' ? 'budget' : null,
     failure: course === 'failed' ? { message: reason, since, attempts: 1, retryAt: null, about: null } : null,
     // Parsing fills in the fields that have defaults.
-    memory: SavedState.parse({ ...NOTHING_SAVED, questions, judgement }),
+    memory: SavedState.parse({ ...NOTHING_SAVED, questions, reminders, judgement }),
   }
   return { record, runs }
 }

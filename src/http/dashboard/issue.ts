@@ -1,12 +1,12 @@
 // One issue: where it stands, what was asked and what was not, and each run.
 import type { IssueRecord } from '../../store/issues.ts'
 import type { Question, SavedState, Status } from '../../triage/index.ts'
-import { isUndecided } from '../../triage/index.ts'
+import { assumptionOf, isUndecided } from '../../triage/index.ts'
 import { ISSUE_ID } from '../../youtrack/ids.ts'
 import type { Page } from '../pages.ts'
 import { adviceFor } from './advice.ts'
 import { counted, dateTime, dollars, duration, number, some } from './format.ts'
-import { judgementView } from './judgement.ts'
+import { codeView, judgementView, LEFT_OPEN } from './judgement.ts'
 import { issueLinks } from './links.ts'
 import { PAGE_SIZE, type PageStart, pagerView } from './paging.ts'
 import { isUnchecked, nameOf } from './rows.ts'
@@ -46,6 +46,7 @@ function questionView({ post, postedAt }: SavedState['questions'][number], statu
       })),
     ),
     decision: decision && { text: decision.text, by: decision.by, after: duration(decision.answeredAt - postedAt) },
+    assumption: ['moot', 'overruled', 'deleted'].includes(post.state) && (assumptionOf(post) ?? LEFT_OPEN),
   }
 }
 
@@ -78,8 +79,10 @@ export async function issuePage(source: Source, typed: string, start: PageStart)
       ...standingView(record),
       totals: { calls: number(totals.calls), tokens: number(totals.tokens), cost: dollars(totals.usd) },
       minRisk: config.questions.minRisk,
+      assumeFrom: config.questions.assumeFrom,
       questions: record.memory.questions.map((question) => questionView(question, record.status)),
-      judgement: judgementView(config, record),
+      judgement: judgementView(source, record),
+      code: codeView(record),
       runs: runs.rows.map(runView),
       runCount: number(runs.total),
       kept: counted(config.keepDays, 'day'),

@@ -295,7 +295,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const { page } = chromium
     await page.goto(`${world.service.url}/?issue=${issue.id}`)
     expect(await wordsOf(page, '#code')).toContain(`${commit} Files reminders.js The model asked to see reminders.js`)
-    expect(await wordsOf(page, '#unasked')).toContain(`Assumed ${DELAY.question} ${DELAY.options[0]}`)
+    expect(await wordsOf(page, '#unasked')).toContain(`Assumed ${DELAY.question} risk 15 ${DELAY.options[0]}`)
 
     issue.points = [FEES]
     issue.say('lee', 'We might also charge for late payment.')
