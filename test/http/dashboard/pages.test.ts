@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { seedSampleHistory } from '../../../src/demo/sandbox/sample-history.ts'
-import { CHANNEL, DELAY, FEES, REGULARS } from '../../support/points.ts'
+import { NOTHING_SAVED, SavedState } from '../../../src/triage/index.ts'
+import { CHANNEL, CLEAR, DELAY, FEES, REGULARS } from '../../support/points.ts'
 import { hasPostgres, startPostgres } from '../../support/postgres.ts'
 import { ADMIN_TOKEN, startWorld, WEBHOOK_TOKEN } from '../../support/world.ts'
 import { addDecision, addIssue, ago, decided } from './rows.ts'
@@ -64,6 +65,7 @@ describe.each(['SQLite', ...(hasPostgres ? ['PostgreSQL'] : [])])('on %s', (data
     const page = await read(world, `?issue=${issue.state.id}`)
     expect(page).toContain(`${CHANNEL.options[0]} recommended ${CHANNEL.options[1]} chosen Decided by olga`)
     expect(page).toContain('Model calls 2')
+    expect(await read(world, '?list=decisions&search=olga')).toContain(`${CHANNEL.question} ${CHANNEL.options[1]} olga`)
     expect(page).toMatch(/Cause Webhook Time \d.* Calls 1 Cost \$0\.000\d+ Tokens in [1-9].* Said that it is ready/)
   })
 
@@ -220,6 +222,27 @@ test('a request that names text/html gets a page, and any other gets JSON', asyn
   )
   expect(old).toEqual(moved)
   expect(moved.paths['/issues/{issueId}'].get.security).toEqual([{ adminToken: [] }])
+})
+
+test('each cause of a block or a wait has advice of its own, and an issue’s page lists what was not asked', async () => {
+  const world = await startWorld()
+  const blocks = ['infeasible', 'noAgent', 'limit', 'nobodyToAsk', 'done', 'duplicate', 'postponed', 'too-large']
+  const causes = [
+    ...[...blocks, 'dependency', null].map((blockedBy) => ({ status: 'blocked', blockedBy })),
+    ...['turn', 'budget', 'person'].map((waitsFor) => ({ status: 'queued', waitsFor })),
+  ]
+  for (const [index, fields] of causes.entries()) await addIssue(world, index + 1, fields)
+  const advice = (await read(world, '?list=issues')).match(/What to do: .*? YouTrack/g)
+  expect(new Set(advice).size).toBe(causes.length)
+
+  const recalled = [{ issue: 'DEMO-3', number: 1, question: 'By mail?', text: 'By mail.', by: 'olga' }]
+  const judgement = { ...CLEAR, basis: null, points: [CHANNEL], recalled, unread: ['film.mp4'], moreUnread: 4 }
+  const memory = SavedState.parse({ ...NOTHING_SAVED, judgement, waived: [{ ...DELAY, recommended: null }] })
+  await addIssue(world, 20, { status: 'blocked', blockedBy: 'limit', memory })
+  const page = await read(world, '?issue=DEMO-20')
+  expect(page).toContain(`${CHANNEL.question} risk 60 The issue has had as many questions as questions.max allows.`)
+  expect(page).toContain(`declared it ready ${DELAY.question} Left to whoever does the work.`)
+  expect(page).toContain('Decided on other issues DEMO-3 By mail? By mail. Unread film.mp4 and 4 more')
 })
 
 test('pages the runs of an issue, with what each could not read', async () => {
