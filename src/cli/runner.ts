@@ -1,6 +1,7 @@
 import { loadConfig } from '../config/load.ts'
 import { type AgentConfig, type Config, configSchema } from '../config/schema.ts'
 import { openSecrets, type Secrets } from '../config/secrets.ts'
+import { excludedIn } from '../harness/plan/code.ts'
 import { plain } from '../harness/run/process.ts'
 import type { Outcome, Runner } from '../harness/run/run.ts'
 import { UsageError } from '../lib/errors.ts'
@@ -15,6 +16,7 @@ export interface AgentOptions {
 export interface Wiring extends Pick<Runner, 'model' | 'redact' | 'say'> {
   config: Config
   secrets: Secrets
+  env: NodeJS.ProcessEnv
   /** The agent is looked up only now, since `plan` needs none. */
   runner: () => Runner & { name: string }
 }
@@ -27,12 +29,12 @@ export const EXIT_OF: Record<Outcome['end'], ExitCode> = {
 }
 
 /** Builds what `plan`, `run`, `run-all` and `work` share. */
-export function wire(config: Config, secrets: Secrets, agent?: string, print = console.log): Wiring {
+export function wire(config: Config, secrets: Secrets, agent?: string, print = console.log, env = process.env): Wiring {
   const model = createModel(config.model, secrets)
   const { redact } = secrets
   const say = (line: string) => print(plain(redact(line)))
-  const runner = () => ({ ...agentOf(config, agent), model, env: process.env, redact, say })
-  return { config, secrets, model, redact, say, runner }
+  const runner = () => ({ ...agentOf(config, agent), model, env, exclude: excludedIn(config), redact, say })
+  return { config, secrets, env, model, redact, say, runner }
 }
 
 export async function withWiring(options: AgentOptions, use: (wiring: Wiring) => Promise<ExitCode>): Promise<ExitCode> {

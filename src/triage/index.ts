@@ -49,7 +49,7 @@ export type {
 } from './records.ts'
 export { UNREAD } from './records.ts'
 export { wordingOf } from './remove-restricted.ts'
-export type { RunNotice } from './run-notices.ts'
+export * from './run-notices.ts'
 export { samePoint } from './same-point.ts'
 export { toSavedState } from './saved-state.ts'
 export { hasOurPosts, urgencyOf, whyIgnored } from './scope.ts'

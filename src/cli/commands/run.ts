@@ -2,9 +2,10 @@ import { openRepository, type Repository } from '../../git/repository.ts'
 import { planFolder } from '../../harness/plan/folder.ts'
 import { planFile, requireSameSource, type Source, sourceOf } from '../../harness/plan/source.ts'
 import { withLock } from '../../harness/run/lock.ts'
-import { recoverPlan, runPlan } from '../../harness/run/loop.ts'
+import { runPlan } from '../../harness/run/loop.ts'
 import { describeOutcome } from '../../harness/run/report.ts'
 import { openRun, type Runner } from '../../harness/run/run.ts'
+import { recoverPlan } from '../../harness/run/task.ts'
 import { hasBranch } from '../../harness/work/branch.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { type AgentOptions, EXIT_OF, type Wiring, withWiring } from '../runner.ts'
@@ -13,13 +14,11 @@ export const run = (given: string, options: AgentOptions & { dir: string; step?:
   withWiring(options, async (wiring) => {
     const runner = wiring.runner()
     const repository = await openRepository(options.dir, process.env)
-    return withLock(repository, async () => {
-      const source = sourceOf(repository.root, given)
-      // A plan that has a branch of its own was claimed, and its issue must hear how it ends.
-      const isClaimed = source.kind === 'plan' && (await hasBranch(repository, source.slug))
-      if (source.kind === 'issue' || isClaimed) return runIssue(given, repository, wiring, options.step)
-      return runHere(source, repository, runner, options.step)
-    })
+    const source = sourceOf(repository.root, given)
+    // A plan that has a branch of its own was claimed, and its issue must hear how it ends.
+    const isClaimed = source.kind === 'plan' && (await hasBranch(repository, source.slug))
+    if (source.kind === 'issue' || isClaimed) return runIssue(given, repository, wiring, options.step)
+    return withLock(repository, () => runHere(source, repository, runner, options.step))
   })
 
 async function runIssue(id: string, repository: Repository, wiring: Wiring, step = false): Promise<ExitCode> {
@@ -45,13 +44,13 @@ async function runHere(
   recoverPlan(opened)
   if (source.kind !== 'plan') {
     if (folder.isActive() || folder.isCompleted()) requireSameSource(folder, source, opened.redact)
-    else await planFile(folder, source, opened, repository.files)
+    else await planFile(folder, source, opened)
   }
   if (folder.isCompleted()) {
     console.log(`This plan is finished already: see ${folder.completed}.`)
     return EXIT.done
   }
-  const outcome = await runPlan(opened, { mayStart: (done) => !step || done === 0 })
+  const outcome = await runPlan(opened, { step })
   console.log(describeOutcome(outcome, folder))
   return EXIT_OF[outcome.end]
 }

@@ -1,5 +1,4 @@
 import { openRepository } from '../../git/repository.ts'
-import { withLock } from '../../harness/run/lock.ts'
 import { workForever, workOnce } from '../../harness/work/poll.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { type AgentOptions, withWiring } from '../runner.ts'
@@ -10,14 +9,11 @@ export const run = (options: AgentOptions & { dir: string; once?: boolean }): Pr
     const worker = await openWorker(wiring, await openRepository(options.dir, process.env))
     worker.model.requireKey()
     if (!worker.agent.available) worker.say(`${worker.name} is set to "available: false", so it takes no issue.`)
-    return withLock(worker.repository, async () => {
-      if (!options.once) {
-        worker.say(`${worker.name} is watching ${worker.youtrack.url} for ready issues.`)
-        return workForever(worker)
-      }
-      const ends = await workOnce(worker)
-      worker.say(`No ready issue is left for ${worker.name}.`)
-      if (ends.includes('blocked')) return EXIT.failed
-      return ends.includes('waiting') ? EXIT.waiting : EXIT.done
-    })
+    if (!options.once) {
+      worker.say(`${worker.name} is watching ${worker.youtrack.url} for ready issues.`)
+      return workForever(worker)
+    }
+    const ends = await workOnce(worker)
+    if (ends.includes('blocked')) return EXIT.failed
+    return ends.includes('waiting') ? EXIT.waiting : EXIT.done
   })

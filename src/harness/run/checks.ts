@@ -1,6 +1,6 @@
-import { renderPrompt } from '../../model/prompt-file.ts'
 import { shorten } from '../plan/text.ts'
 import { type ProcessOptions, runProcess } from './process.ts'
+import { withoutSecrets } from './secrets.ts'
 
 const OUTPUT_LENGTH = 6000
 /** The shell's codes for "not executable" and "not found". */
@@ -14,26 +14,20 @@ export interface Check {
   output: string
 }
 
-/** What is fed back to an executor. */
-export interface Problems {
-  base?: string
-  strays?: string[]
-  refused?: string[]
-  /** Decisions that it asked for again, in place of doing the task. */
-  askedAgain?: string[]
-  checks?: Check[]
+type Redact = (text: string) => string
+
+export const failedOf = (checks: Check[] = []): Check[] => checks.filter(({ passed }) => !passed)
+
+export async function runCheck(command: string, options: ProcessOptions, redact: Redact): Promise<Check> {
+  const { code, ending, stdout, stderr } = await runProcess(['sh', '-c', command], options)
+  const passed = code === 0
+  const output = passed ? '' : shorten(await withoutSecrets(`${stdout}\n${stderr}`.trim(), redact), OUTPUT_LENGTH)
+  return { command: redact(command), passed, cannotRun: CANNOT_RUN.includes(code ?? 0), ending, output }
 }
 
-export const describeProblems = (problems: Problems): string => renderPrompt('task-problems', problems)
-
 /** Runs every command, one after another, so that a repair hears of all that fails. */
-export async function runChecks(commands: string[], options: ProcessOptions, redact: (text: string) => string) {
+export async function runChecks(commands: string[], options: ProcessOptions, redact: Redact): Promise<Check[]> {
   const checks: Check[] = []
-  for (const command of commands) {
-    const { code, ending, stdout, stderr } = await runProcess(['sh', '-c', command], options)
-    const output = shorten(redact(`${stdout}\n${stderr}`.trim()), OUTPUT_LENGTH)
-    const cannotRun = CANNOT_RUN.includes(code ?? 0)
-    checks.push({ command: redact(command), passed: code === 0, cannotRun, ending, output })
-  }
+  for (const command of commands) checks.push(await runCheck(command, options, redact))
   return checks
 }

@@ -23,7 +23,7 @@ export const commandExecutor =
   }
 
 /** A CLI that was told to print JSON, whole or by the line, has its words inside strings. */
-function saidIn(output: string): string {
+export function saidIn(output: string): string {
   return (stringsIn(output) ?? output.split('\n').flatMap((line) => stringsIn(line) ?? line)).join('\n')
 }
 

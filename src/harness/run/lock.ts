@@ -1,26 +1,11 @@
-import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
 import type { Repository } from '../../git/repository.ts'
 import { UsageError } from '../../lib/errors.ts'
+import { tryLock } from '../../lib/file-lock.ts'
 
-/** One run at a time in a checkout. SQLite takes the system's file lock, which a killed process cannot leave behind. */
+/** Allows one run at a time to work in a checkout's own files. */
 export async function withLock<T>({ root, privateDir }: Repository, work: () => Promise<T>): Promise<T> {
-  mkdirSync(privateDir, { recursive: true })
-  const lock = new Database(join(privateDir, 'lock'), { timeout: 0 })
-  try {
-    take(lock, root)
-    return await work()
-  } finally {
-    lock.close()
-  }
-}
-
-function take(lock: Database.Database, root: string): void {
-  try {
-    lock.exec('BEGIN EXCLUSIVE')
-  } catch (error) {
-    if (!(error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY')) throw error
-    throw new UsageError(`Another run is working in ${root}. Wait for it, or use another checkout.`)
-  }
+  const release = tryLock(join(privateDir, 'lock'))
+  if (!release) throw new UsageError(`Another run is working in ${root}. Wait for it, or use another checkout.`)
+  return work().finally(release)
 }

@@ -19,7 +19,7 @@ export interface Reclaimed {
 
 /** Keeps an executor from ticking tasks, deciding, widening the scope or changing the checks. */
 export function guardOf(folder: PlanFolder, tree: Tree, redact: (text: string) => string) {
-  const saved = join(dirname(tree.pulse), 'before-task.json')
+  const saved = join(dirname(tree.aliveFile), 'before-task.json')
   // Always the active folder, even if the executor has moved it.
   const pathOf = (name = '') => join(folder.root, folder.active, name)
   const contentOf = (name: string) =>

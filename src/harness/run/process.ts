@@ -1,8 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import { execa } from 'execa'
 
-/** What a program needs to start and find its own settings. Secrets are not among them. */
-const BASIC_VARIABLES = ['PATH', 'HOME', 'USER', 'LOGNAME', 'SHELL', 'LANG', 'LC_ALL', 'TZ', 'TMPDIR']
 const MOST_OUTPUT_BYTES = 50_000_000
 const PIPE_GRACE_MS = 1000
 
@@ -10,8 +8,8 @@ const PIPE_GRACE_MS = 1000
  * Runs a command beside a watchdog that reads a pipe from the runner. If the runner dies, even by `kill -9`, the pipe closes:
  * the watchdog notes the time on the file $1 and ends the process group, so that no agent works on unwatched.
  */
-const WATCHED = `pulse=$1; shift
-{ read -r _ <&3; touch -c "$pulse"; kill -s KILL 0; } </dev/null >/dev/null 2>&1 &
+const WATCHED = `alive=$1; shift
+{ read -r _ <&3; touch -c "$alive"; kill -s KILL 0; } </dev/null >/dev/null 2>&1 &
 watchdog=$!
 (exec "$@" 3<&-)
 code=$?
@@ -23,8 +21,10 @@ export interface ProcessOptions {
   env: NodeJS.ProcessEnv
   timeoutMs: number
   /** The file whose time says when the run was last alive. */
-  pulse: string
+  aliveFile: string
   input?: string
+  /** Ends the process group at once, and makes the call throw. */
+  signal?: AbortSignal | undefined
 }
 
 export interface Ended {
@@ -36,16 +36,13 @@ export interface Ended {
   stderr: string
 }
 
-export function minimalEnv(env: NodeJS.ProcessEnv, named: string[] = []): NodeJS.ProcessEnv {
-  return Object.fromEntries([...BASIC_VARIABLES, ...named].flatMap((name) => (name in env ? [[name, env[name]]] : [])))
-}
-
 /** Runs a program in a process group of its own, none of which outlives the program or its deadline. */
 export async function runProcess(
   argv: string[],
-  { cwd, env, timeoutMs, pulse, input = '' }: ProcessOptions,
+  { cwd, env, timeoutMs, aliveFile, input = '', signal: abort }: ProcessOptions,
 ): Promise<Ended> {
-  const child = execa('sh', ['-c', WATCHED, 'sh', pulse, ...argv], {
+  abort?.throwIfAborted()
+  const child = execa('sh', ['-c', WATCHED, 'sh', aliveFile, ...argv], {
     cwd,
     env,
     extendEnv: false,
@@ -60,6 +57,8 @@ export async function runProcess(
     timedOut = true
     killGroup(child.pid)
   }, timeoutMs)
+  const onAbort = () => killGroup(child.pid)
+  abort?.addEventListener('abort', onAbort)
   child.once('exit', () => {
     clearTimeout(deadline)
     killGroup(child.pid)
@@ -68,6 +67,8 @@ export async function runProcess(
   })
   const { exitCode, signal, code, isMaxBuffer, stdout, stderr } = await child
   clearTimeout(deadline)
+  abort?.removeEventListener('abort', onAbort)
+  abort?.throwIfAborted()
   const output = { stdout: plain(stdout), stderr: plain(stderr) }
   if (timedOut) return { code: undefined, ending: `outlasted its timeout of ${timeoutMs / 1000} s`, ...output }
   if (isMaxBuffer) return { code: undefined, ending: `printed more than ${MOST_OUTPUT_BYTES / 1e6} MB`, ...output }
@@ -78,7 +79,7 @@ export async function runProcess(
   }
 }
 
-function killGroup(pid: number | undefined): void {
+export function killGroup(pid: number | undefined): void {
   try {
     if (pid) process.kill(-pid, 'SIGKILL')
   } catch {

@@ -1,12 +1,23 @@
 import { oneLine } from '../../lib/text.ts'
-import { updateLog } from '../plan/execution-log.ts'
+import { readLog, updateLog } from '../plan/execution-log.ts'
 import { FILES, type Plan, type PlanFolder } from '../plan/folder.ts'
 import { today } from '../plan/new-plan.ts'
 import { type Step, withLogEntry, withStep } from '../plan/plan-file.ts'
 import { type Task, taskId, withStatusLine, withTask, withTaskStatus } from '../plan/task-file.ts'
 import { shorten } from '../plan/text.ts'
 import type { Check } from './checks.ts'
-import type { TaskEnd } from './task.ts'
+import type { Problems } from './problems.ts'
+
+export interface TaskEnd {
+  status: 'Completed' | 'Waiting' | 'Blocked'
+  output: string
+  blocker?: string | undefined
+  /** What was still wrong after the repairs. A blocker with none comes from the executor itself. */
+  problems?: Problems | undefined
+  checks: Check[]
+  attempts: number
+  durationMs: number
+}
 
 const LENGTHS = { board: 200, stateLog: 600, executionLog: 20_000 }
 const RESULTS = { Completed: 'running', Waiting: 'waiting', Blocked: 'failed' } as const
@@ -55,6 +66,11 @@ function nextStart(next: Task | undefined, status: TaskEnd['status']): string {
   if (!next) return 'No task is listed after this one'
   const when = { Completed: '', Waiting: ' again, once every decision is made', Blocked: ' again, once this is mended' }
   return `${taskId(next)}${when[status]}`
+}
+
+/** What the checks said after the task that ran last. */
+export function lastChecksOf(folder: PlanFolder, plan: Plan): Check[] {
+  return (readLog(folder, plan).steps.at(-1)?.checks ?? []).map((check) => ({ ...check, cannotRun: false }))
 }
 
 export function recordNewStep(folder: PlanFolder, plan: Plan, step: Step): void {

@@ -19,13 +19,15 @@ export function describeOutcome(outcome: Outcome, folder: PlanFolder): string {
   switch (outcome.end) {
     case 'done': {
       const verdict = outcome.checks.length ? 'Done and verified.' : 'Done, but unverified: no checks are set up.'
-      return [`${colors.green(verdict)} The plan is in ${folder.completed}.`, ...checkLines(outcome.checks)].join('\n')
+      const result = outcome.result ? ['', 'Final result:', outcome.result] : []
+      const heading = `${colors.green(verdict)} The plan is in ${folder.completed}.`
+      return [heading, ...checkLines(outcome.checks), ...result].join('\n')
     }
     case 'blocked':
       return [
         `${colors.red('Failed')} at ${outcome.blocker}`,
         ...checkLines(outcome.checks),
-        `Nothing was reverted. Mend the cause, and ${again}.`,
+        `Nothing was reverted. Fix the cause, and ${again}.`,
       ].join('\n')
     case 'waiting':
       return [

@@ -1,32 +1,33 @@
+import { join } from 'node:path'
 import type { AgentConfig } from '../../config/schema.ts'
-import { Redactor } from '../../config/secrets-redactor.ts'
 import type { Repository } from '../../git/repository.ts'
+import { minimalEnv } from '../../lib/environment.ts'
 import type { Model } from '../../model/client.ts'
 import type { Decision } from '../plan/decisions.ts'
 import type { Plan, PlanFolder } from '../plan/folder.ts'
+import { commandsOf } from '../plan/named-checks.ts'
 import type { Check } from './checks.ts'
 import { commandExecutor } from './command-executor.ts'
 import { llmExecutor } from './llm-executor.ts'
 import { guardOf } from './plan-guard.ts'
-import { minimalEnv } from './process.ts'
+import { redactorFor } from './secrets.ts'
 import { treeOf } from './tree.ts'
-
-const SECRET_NAME = /key|token|secret|passw|credential|authorization|(?:^|_)(?:auth|pass|pat)$/i
-/** The login in a proxy's or a database's address. The password alone is too often a plain word, such as `postgres`. */
-const LOGIN_IN_URL = /(?<=:\/\/)[^/:]*:[^/]+(?=@)|(?<=[?&])password=[^&]+/
 
 /** Who does the work, and with what. */
 export interface Runner {
   agent: AgentConfig
   model: Model
   env: NodeJS.ProcessEnv
+  /** Globs of the files that no model may see. */
+  exclude?: string[] | undefined
   redact: (text: string) => string
   /** Tells a person of progress. */
   say: (line: string) => void
 }
 
 export type Outcome =
-  | { end: 'done'; checks: Check[] }
+  /** `result` is what the executor printed for the last task. */
+  | { end: 'done'; checks: Check[]; result: string | undefined }
   | { end: 'blocked'; blocker: string; checks: Check[] }
   | { end: 'waiting'; open: Decision[] }
   /** Stopped between tasks, as the caller asked. */
@@ -34,11 +35,13 @@ export type Outcome =
 
 export type Run = ReturnType<typeof openRun>
 
-/** The parts that one run of one plan works with. */
-export function openRun(runner: Runner, repository: Repository, folder: PlanFolder) {
-  const { agent, model, env } = runner
+/** The parts that one run of one plan works with. `signal` ends the executor and the checks. */
+export function openRun(runner: Runner, repository: Repository, folder: PlanFolder, signal?: AbortSignal) {
+  const { agent, model, env, exclude } = runner
   const tree = treeOf(repository, folder)
-  const redact = redactorFor(runner)
+  const redact = redactorFor(env, agent.env, runner.redact)
+  const limits = { timeoutMs: agent.timeout, aliveFile: tree.aliveFile, signal }
+  const process = { cwd: repository.root, env: minimalEnv(env, agent.env), ...limits }
   return {
     ...runner,
     repository,
@@ -46,15 +49,14 @@ export function openRun(runner: Runner, repository: Repository, folder: PlanFold
     tree,
     redact,
     guard: guardOf(folder, tree, redact),
-    execute: agent.command ? commandExecutor(agent.command, redact) : llmExecutor({ model, repository, redact }),
-    process: { cwd: repository.root, env: minimalEnv(env, agent.env), timeoutMs: agent.timeout, pulse: tree.pulse },
-    verifyOf: (plan: Plan) => [...new Set([...agent.verify, ...(plan.partial?.verify ?? [])])],
+    execute: agent.command
+      ? commandExecutor(agent.command, redact)
+      : llmExecutor({ model, repository, redact, exclude }),
+    /** The executor starts at the root, where the plan's paths start. The checks run in the package. */
+    process,
+    checksProcess: { ...process, cwd: join(repository.root, repository.packageDir) },
+    verifyOf: (plan: Plan) => [
+      ...new Set([...agent.verify, ...commandsOf(plan, agent.checks), ...(plan.partial?.verify ?? [])]),
+    ],
   }
-}
-
-/** Plans and results are committed and posted, so the agent's own keys are blanked as well as ours. */
-function redactorFor({ agent, env, redact }: Runner) {
-  const own = new Redactor()
-  for (const name of agent.env) own.add(SECRET_NAME.test(name) ? env[name] : env[name]?.match(LOGIN_IN_URL)?.[0])
-  return (text: string) => own.redact(redact(text))
 }

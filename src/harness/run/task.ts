@@ -2,60 +2,79 @@ import type { Status } from '../../git/repository.ts'
 import { Fault } from '../../lib/errors.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
 import { decisionLines, type Question, sameQuestion } from '../plan/decisions.ts'
+import { readLog } from '../plan/execution-log.ts'
 import { FILES, type Plan } from '../plan/folder.ts'
+import { mayGrow } from '../plan/next-step.ts'
 import { addedIn, withDecision } from '../plan/plan-file.ts'
 import { type Task, taskId, taskLabel } from '../plan/task-file.ts'
-import { shorten } from '../plan/text.ts'
-import { type Check, describeProblems, type Problems, runChecks } from './checks.ts'
+import type { Check } from './checks.ts'
 import type { Attempt } from './executor.ts'
 import type { Reclaimed } from './plan-guard.ts'
+import { blockerOf, canBeRepaired, describeProblems, type Problems, summaryOf } from './problems.ts'
+import { recordEnd, recordStart, type TaskEnd } from './record.ts'
 import type { Run } from './run.ts'
 import { scopeOf } from './scope.ts'
-import { nameSome } from './tree.ts'
+import { withoutSecrets } from './secrets.ts'
+import { pathsOf } from './tree.ts'
 
 const MOST_REPAIRS = 2
-const REASON_LENGTH = 1000
 
 export interface Turn {
   plan: Plan
-  base: string
   task: Task
   /** The checks must pass after the last task only. */
   isLast: boolean
   /** How the checks went before this turn. */
   checks: Check[]
-  /** Given when a finished task turns out to be the last, and wrong. */
-  problems?: Problems | undefined
+  /** Finds what is wrong with the work. `since` is when the task started. */
+  inspect: (since?: number) => Promise<Problems>
+  /** More that the executor should know, as Markdown. */
+  background?: string
 }
 
-export interface TaskEnd {
-  status: 'Completed' | 'Waiting' | 'Blocked'
-  output: string
-  blocker?: string | undefined
-  checks: Check[]
+/** For a task that was ticked, and then turned out to be wrong. `attempts` is how many it has had. */
+export interface Repair {
+  problems: Problems
   attempts: number
-  durationMs: number
 }
 
-/** Has the executor do one task, and repair it at most twice. */
-export async function doTask(run: Run, turn: Turn): Promise<TaskEnd> {
+/** Has the executor do one task, with at most two repairs, and records how it ended. */
+export async function takeTask(run: Run, turn: Turn, repair?: Repair): Promise<TaskEnd> {
+  const { plan, task } = turn
+  const steps = plan.tasks.filter(({ number }) => number > 0)
+  const total = mayGrow(plan) ? `at most ${plan.partial?.total_steps}` : steps.length
+  if (!repair) run.say(`${taskLabel(task)} (${steps.indexOf(task) + 1} of ${total})`)
+  recordStart(run.folder, task)
+  const end = await attemptUntilRight(run, turn, repair)
+  recordEnd(run.folder, plan, task, end)
+  run.say(`${taskId(task)}: ${end.status.toLowerCase()} after ${(end.durationMs / 1000).toFixed(1)} s.`)
+  return end
+}
+
+async function attemptUntilRight(run: Run, turn: Turn, repair: Repair | undefined): Promise<TaskEnd> {
   const started = performance.now()
   const since = run.tree.now()
-  let { problems } = turn
-  for (let attempts = 1, repairs = problems ? 1 : 0; ; attempts++, repairs++) {
-    if (problems) run.say(`${taskId(turn.task)}: ${summaryOf(problems)} Repair ${repairs} of ${MOST_REPAIRS}.`)
-    const { output, blocker, isWaiting, faults } = await attempt(run, turn, problems, since)
-    const end = (status: TaskEnd['status'], checks: Check[] = [], blocker?: string): TaskEnd => {
-      return { status, output, blocker, checks, attempts, durationMs: Math.ceil(performance.now() - started) }
+  let problems = repair?.problems
+  let attempts = 0
+  // With no repair left, the task ends with what the executor said last.
+  let output = (repair && readLog(run.folder, turn.plan).steps.at(-1)?.result) ?? ''
+  const end = (status: TaskEnd['status'], more: Partial<TaskEnd> = {}): TaskEnd => {
+    return { status, output, checks: [], attempts, durationMs: Math.ceil(performance.now() - started), ...more }
+  }
+  for (;;) {
+    if (problems) {
+      const repairNumber = attempts + (repair?.attempts ?? 0)
+      if (repairNumber > MOST_REPAIRS || !canBeRepaired(problems))
+        return end('Blocked', { checks: problems.checks ?? [], blocker: blockerOf(problems), problems })
+      run.say(`${taskId(turn.task)}: ${summaryOf(problems)} Repair ${repairNumber} of ${MOST_REPAIRS}.`)
     }
-    if (blocker) return end('Blocked', [], blocker)
-    if (isWaiting) return end('Waiting')
-    const found = faults ?? (await inspect(run, turn, since))
-    const { checks = [] } = found
-    if (!isWrong(found, turn.isLast)) return end('Completed', checks)
-    if (repairs === MOST_REPAIRS || checks.some(({ cannotRun }) => cannotRun))
-      return end('Blocked', checks, blockerOf(found))
-    problems = found
+    const attempted = await attempt(run, turn, problems, since)
+    output = attempted.output
+    attempts++
+    if (attempted.blocker) return end('Blocked', { blocker: attempted.blocker })
+    if (attempted.isWaiting) return end('Waiting')
+    problems = attempted.faults ?? (await turn.inspect(since))
+    if (!summaryOf(problems, turn.isLast)) return end('Completed', { checks: problems.checks ?? [] })
   }
 }
 
@@ -64,23 +83,29 @@ async function attempt(run: Run, turn: Turn, problems: Problems | undefined, sin
   const reclaim = run.guard.watch()
   const assignment = { prompt: run.redact(promptFor(run, turn, problems)), plan, process: run.process }
   const attempted = await run.execute(assignment).catch((error): Attempt => {
-    if (error instanceof Fault) return { output: '', blocker: error.message }
+    // An outage says nothing about the task, so it is not recorded as a blocker.
+    if (error instanceof Fault && !error.transient) return { output: '', blocker: error.message }
+    keepQuestions(run, reclaim())
+    run.tree.afterExecutor(scopeOf(plan))
     throw error
   })
   const { isWaiting, settled } = keepQuestions(run, reclaim(), attempted.questions)
   run.tree.afterExecutor(scopeOf(plan))
-  const isIdle = settled.length > 0 && run.tree.changedSince(await run.repository.status(), since).length === 0
-  const { output, blocker, refused } = attempted
-  const faults: Problems | undefined = refused?.length
-    ? { refused }
-    : isIdle
-      ? { askedAgain: decisionLines(settled) }
-      : undefined
+
+  let faults: Problems | undefined
+  if (attempted.refused?.length) faults = { refused: attempted.refused }
+  else if (settled.length && run.tree.changedSince(await run.repository.status(), since).length === 0)
+    faults = { askedAgain: decisionLines(settled) }
+  const output = await withoutSecrets(attempted.output, run.redact)
+  const blocker = attempted.blocker && (await withoutSecrets(attempted.blocker, run.redact))
   return { output, blocker, isWaiting, faults }
 }
 
+/** Undoes what an executor did to the plan before the runner was killed. It must come before any other edit. */
+export const recoverPlan = (run: Run): void => void keepQuestions(run, run.guard.recover())
+
 /** Of an executor's edits to the plan only new rows survive, as Open. `settled` are those that it asked again. */
-export function keepQuestions({ folder, say }: Run, { plan, copies }: Reclaimed, printed: Question[] = []) {
+function keepQuestions({ folder, say }: Run, { plan, copies }: Reclaimed, printed: Question[] = []) {
   const kept = copies.join(', ')
   if (kept) say(`The plan was edited during the task. It is put back, and the edits are kept in ${kept}.`)
   const known = plan || printed.length ? folder.read().decisions : []
@@ -93,17 +118,20 @@ export function keepQuestions({ folder, say }: Run, { plan, copies }: Reclaimed,
   }
 }
 
-function promptFor(run: Run, { plan, task, isLast, checks }: Turn, problems: Problems | undefined): string {
+function promptFor(run: Run, { plan, task, isLast, checks, background }: Turn, problems: Problems | undefined): string {
+  const { packageDir } = run.repository
   return renderPrompt('task', {
     title: plan.title,
     rules: plan.rules,
     decisions: decisionLines(plan.decisions),
+    background,
     stateLog: plan.stateLog,
     checks: problems ? '' : describeProblems({ checks }),
     label: taskLabel(task),
     detail: detailOf(plan, task),
     notes: task.notes,
     verify: run.verifyOf(plan),
+    checksDir: packageDir === '.' ? undefined : packageDir,
     isLast,
     problems: problems ? describeProblems(problems) : '',
   })
@@ -115,36 +143,8 @@ function detailOf({ steps }: Plan, { number, title }: Task): string {
   return [step?.title === title ? '' : step?.title, step?.detail].filter(Boolean).join('\n')
 }
 
-/** The scope comes first: the checks' own files are told from strays by being new after the checks. */
-export async function inspect(run: Run, { plan, base }: Turn, since?: number): Promise<Problems> {
-  const before = await run.repository.status()
-  const strays = await run.tree.strays(before, base, scopeOf(plan), since)
-  return strays.length ? { base, strays } : { checks: await verify(run, plan, before) }
-}
-
-async function verify(run: Run, plan: Plan, before: Status): Promise<Check[]> {
-  const commands = run.verifyOf(plan)
-  if (!commands.length) return []
-  const checks = await runChecks(commands, run.process, run.redact)
-  run.tree.afterChecks(before, await run.repository.status(), scopeOf(plan))
-  return checks
-}
-
-const failing = ({ checks = [] }: Problems) => checks.filter(({ passed }) => !passed)
-
-export const isWrong = (problems: Problems, isLast: boolean): boolean =>
-  Boolean(problems.strays?.length || problems.refused || problems.askedAgain || (isLast && failing(problems).length))
-
-function summaryOf(problems: Problems): string {
-  if (problems.strays?.length) return `Files outside the scope have changed: ${nameSome(problems.strays)}.`
-  if (problems.askedAgain) return 'The executor changed nothing, and asked what is decided already.'
-  if (problems.refused) return `The model tried to write where it may not: ${nameSome(problems.refused)}.`
-  return failing(problems)
-    .map(({ command, ending, cannotRun }) => `A check ${cannotRun ? 'cannot run' : 'failed'} (${ending}): ${command}.`)
-    .join(' ')
-}
-
-export function blockerOf(problems: Problems): string {
-  const output = failing(problems).map((check) => check.output)
-  return `${summaryOf(problems)}\n${shorten(output.join('\n'), REASON_LENGTH)}`.trim()
+/** Call this after the checks have run where the executor works. What has changed since `before` is theirs. */
+export async function noteFilesOfChecks(run: Run, plan: Plan, before: Status): Promise<void> {
+  if (run.verifyOf(plan).length === 0) return
+  run.tree.afterChecks(pathsOf(before.changes), await run.repository.status(), scopeOf(plan))
 }

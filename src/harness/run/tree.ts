@@ -16,8 +16,7 @@ export type Tree = ReturnType<typeof treeOf>
 export const nameSome = (paths: string[]): string =>
   paths.slice(0, MOST_NAMED).join(', ') + (paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '')
 
-export const uncommittedError = ({ root }: Repository, paths: string[]) =>
-  new UsageError(`${root} has uncommitted changes: ${nameSome(paths)}. Commit or stash them first.`)
+export const pathsOf = (changes: Change[]): string[] => changes.map(({ path }) => path)
 
 /** When a file last changed. A deleted one has only its folder to tell. */
 export function changedAt(file: string): number {
@@ -28,9 +27,9 @@ export function changedAt(file: string): number {
   }
 }
 
-/** Tells whose each uncommitted change is: the executor's, the checks' or a person's. */
+/** Tells the executor's uncommitted changes from the files that setup and the checks write, and from a person's. */
 export function treeOf(repository: Repository, folder: PlanFolder) {
-  const pulse = join(repository.privateDir, 'runs', folder.slug, 'pulse')
+  const aliveFile = join(repository.privateDir, 'runs', folder.slug, 'pulse')
   const checksFile = join(repository.privateDir, 'written-by-checks.json')
   const written = existsSync(checksFile) ? readJson(checksFile, z.array(z.tuple([z.string(), z.number()]))) : []
   /** Path to time of change. It outlives the run, so that a coverage report does not hold up the next one. */
@@ -43,16 +42,15 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
   const save = () => writeWhole(checksFile, JSON.stringify([...byChecks]))
   const outsidePlans = ({ changes }: Status) => changes.filter(({ path }) => !isWithin(PLANS, path))
   const asChecksLeftIt = ({ path }: Change) => byChecks.get(path) === timeOf(path)
-  const pathsOf = (changes: Change[]) => changes.map(({ path }) => path)
-  const beat = () => writeWhole(pulse, '')
+  const noteAlive = () => writeWhole(aliveFile, '')
   /** By the file system's clock, which is coarser than the process's. */
   function now(): number {
-    beat()
+    noteAlive()
     return lastAlive()
   }
-  const lastAlive = () => statSync(pulse, { throwIfNoEntry: false })?.ctimeMs ?? 0
+  const lastAlive = () => statSync(aliveFile, { throwIfNoEntry: false })?.ctimeMs ?? 0
 
-  /** What a new run, or a change of branch, would take along. */
+  /** The changes outside the plans' folder, less those that setup and the checks made. */
   const uncommitted = (status: Status) => pathsOf(outsidePlans(status).filter((change) => !asChecksLeftIt(change)))
 
   const changedSince = (status: Status, time: number) =>
@@ -60,7 +58,11 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
 
   function requireClean(status: Status): void {
     const paths = uncommitted(status)
-    if (paths.length) throw uncommittedError(repository, paths)
+    if (paths.length) {
+      throw new UsageError(
+        `${repository.root} has uncommitted changes: ${nameSome(paths)}. Commit or stash them first.`,
+      )
+    }
     const present = new Set(pathsOf(status.changes))
     for (const path of byChecks.keys()) if (!present.has(path)) byChecks.delete(path)
     save()
@@ -68,25 +70,18 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
 
   /** Notes the time all through `work`, so that after a kill a later change is known to be a person's. */
   async function whileAlive<T>(work: () => Promise<T>): Promise<T> {
-    beat()
-    const heartbeat = setInterval(() => utimesSync(pulse, new Date(), new Date()), HEARTBEAT_MS)
+    noteAlive()
+    const heartbeat = setInterval(() => utimesSync(aliveFile, new Date(), new Date()), HEARTBEAT_MS)
     try {
       return await work()
     } finally {
       clearInterval(heartbeat)
-      beat()
+      noteAlive()
     }
   }
 
-  /** Other plans may lie uncommitted, so their files count only if they changed after `since`. */
-  async function strays(
-    status: Status,
-    base: string,
-    inScope: InScope,
-    since = Number.POSITIVE_INFINITY,
-  ): Promise<string[]> {
-    const committed =
-      !status.head || status.head.startsWith(base) ? [] : await repository.changedBetween(base, status.head)
+  /** The changes outside the scope. Other plans may lie uncommitted, so their files count only if they changed after `since`. */
+  function strays(status: Status, committed: string[], inScope: InScope, since = Number.POSITIVE_INFINITY): string[] {
     const paths = new Set([...committed, ...pathsOf(status.changes).filter((path) => !byChecks.has(path))])
     const counts = (path: string) => !isWithin(PLANS, path) || changedAt(join(repository.root, path)) > since
     return [...paths].filter((path) => !inScope(path) && !folder.holds(path) && counts(path))
@@ -102,19 +97,23 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
     if (changed.length) save()
   }
 
-  /** A tracked file inside the scope that a check rewrote, as a formatter does, is part of the work. */
-  function afterChecks(before: Status, after: Status, inScope: InScope): void {
-    const earlier = new Set(pathsOf(before.changes))
+  /** Notes that these files, as they are now, are no part of the work. */
+  function leaveOut(paths: string[]): void {
+    for (const path of paths) byChecks.set(path, timeOf(path))
+    if (paths.length) save()
+  }
+
+  /** `before` lists what had changed before the checks. A tracked file in the scope that a formatter rewrote is work. */
+  function afterChecks(before: string[], after: Status, inScope: InScope): void {
+    const earlier = new Set(before)
     const theirs = outsidePlans(after).filter(
       ({ path, tracked }) => byChecks.has(path) || (!earlier.has(path) && !(tracked && inScope(path))),
     )
-    for (const { path } of theirs) byChecks.set(path, timeOf(path))
-    if (theirs.length) save()
+    leaveOut(pathsOf(theirs))
   }
 
   return {
-    pulse,
-    beat,
+    aliveFile,
     now,
     lastAlive,
     whileAlive,
@@ -123,6 +122,7 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
     strays,
     afterExecutor,
     afterChecks,
+    leaveOut,
     changedSince,
     /** The uncommitted changes that were made while no run of this plan was alive. */
     byPeople: (status: Status) =>

@@ -1,122 +1,101 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { askQuestion } from '../../app/ask.ts'
-import { type IssueState, isReady, type ReadyIssueState, readIssueState } from '../../app/issue-state.ts'
-import { Fault } from '../../lib/errors.ts'
-import type { Posted } from '../../triage/index.ts'
-import { decisionId, isOpen, optionsList } from '../plan/decisions.ts'
-import { taskLabel } from '../plan/task-file.ts'
-import { outcomeOfCompleted, recoverPlan, runPlan } from '../run/loop.ts'
-import type { Outcome, Run } from '../run/run.ts'
-import { commitWork, prepare, runOf } from './branch.ts'
-import { type Claim, isFor, openClaim } from './claims.ts'
-import { carryOver, planIssue } from './issue-plan.ts'
-import { changeMemo, readMemo } from './memo.ts'
-import type { Worker } from './worker.ts'
+import { Fault, messageOf, UsageError } from '../../lib/errors.ts'
+import { maskSecrets } from '../../lib/secret-scan.ts'
+import { isWithin, PLANS, planFolder } from '../plan/folder.ts'
+import type { Executor } from '../run/executor.ts'
+import { openRun } from '../run/run.ts'
+import { withoutSecrets } from '../run/secrets.ts'
+import { recoverPlan } from '../run/task.ts'
+import { advance, type SetAside } from './advance.ts'
+import { Blocker } from './blocker.ts'
+import type { Ending } from './claims.ts'
+import { commitWork, keepingBranch, restoreBranch } from './commit-work.ts'
+import { finishedNotice, stoppedNotice } from './ending.ts'
+import { Interruption, watchIssue } from './interruption.ts'
+import { mergeNewCommits, openWorktree } from './issue-worktree.ts'
+import { type ClaimedIssue, type IssueJob, issueOf, save } from './job.ts'
+import { publicText } from './public-text.ts'
+import { warningsIn } from './work-report.ts'
 
-/** Triage takes seconds. Past this it is down or busy, and the checkout is better used for another issue. */
-const TRIAGE_WAIT_MS = 30_000
-const TRIAGE_POLL_MS = 500
-
-export interface Options {
-  /** Do one task and stop. */
-  step?: boolean | undefined
-  /** Whether to claim an issue that nobody holds. By default, any. */
-  wants?: (look: ReadyIssueState) => boolean
-}
-
-interface Job {
-  claim: Posted<Claim>
-  slug: string
-  /** The issue as it last was when ready. */
-  look: ReadyIssueState
-}
+/** Failures of these kinds, with nothing changed, are likely to meet the next issue too. */
+const GENERAL_CAUSES = ['agent', 'empty', 'setup', 'error']
 
 export interface Ended {
-  look: ReadyIssueState
-  outcome: Extract<Outcome, { end: 'done' | 'blocked' }>
+  ending: Ending
+  /** It failed with nothing changed, for a cause that is not particular to this issue. */
+  isIdleFailure: boolean
 }
 
-/** The run is not over: the claim holds, and a later look goes on with it. */
-interface SetAside {
-  end: 'waiting' | 'paused'
-  report: string
-}
-
-/** Plans and runs a claimed issue, on its branch. The tracker's faults, and transient ones, are left for a later try. */
-export async function carryOut(worker: Worker, job: Job, options: Options): Promise<Ended | SetAside> {
-  const run = runOf(worker, job.slug)
+/** Works a claimed issue in its worktree. An `Interruption` and an outage are thrown, and leave the claim as it is. */
+export async function carryOut(claimed: ClaimedIssue, step: boolean): Promise<Ended | SetAside> {
+  const watcher = watchIssue(claimed.worker, claimed.progress)
+  let job: IssueJob | undefined
   try {
-    const outcome = await advance(worker, job, run, options)
-    return 'report' in outcome ? outcome : { look: job.look, outcome }
+    const opened = await openJob(claimed, watcher.signal)
+    job = opened
+    await restoreBranch(job.run)
+    recoverPlan(job.run)
+    await mergeNewCommits(job)
+    const result = await job.run.tree.whileAlive(() => advance(opened, step))
+    return result.end === 'done' ? { ending: finishedNotice(job, result.url), isIdleFailure: false } : result
   } catch (error) {
-    if (!(error instanceof Fault) || error.transient || error.blame === 'youtrack' || error.status === 404) throw error
-    return { look: job.look, outcome: { end: 'blocked', blocker: error.message, checks: [] } }
+    watcher.signal.throwIfAborted()
+    if (error instanceof Interruption || isOutage(error)) throw error
+    return await stopped(claimed, job, error)
+  } finally {
+    watcher.stop()
+    if (job) await commitUnfinished(job)
   }
 }
 
-async function advance(worker: Worker, job: Job, run: Run, { step }: Options): Promise<Ended['outcome'] | SetAside> {
-  const { id, key } = job.look.conversation.issue
-  const { folder } = run
-  recoverPlan(run)
-  if (folder.isCompleted() && readMemo(worker.repository).planned.includes(job.claim.id)) {
-    // The worker was killed between finishing the plan and saying so, or a person took the plan over.
-    return outcomeOfCompleted(run)
-  }
-  if (!folder.isActive()) await planIssue({ ...worker, redact: run.redact }, job.look, folder)
-  changeMemo(worker.repository, ({ planned }) => ({ planned: [...new Set([...planned, job.claim.id])] }))
+const isOutage = (error: unknown) =>
+  error instanceof Fault && (error.transient || error.blame === 'youtrack' || error.status === 404)
 
-  let finishedOne = false
-  const mayStart = async () => !(step && finishedOne) && stands(worker, job, await readIssueState(worker, id), run)
-  for (;;) {
-    carryOver(run, job.look)
-    const outcome = await runPlan(run, {
-      mayStart,
-      async afterTask(task) {
-        finishedOne = true
-        run.tree.beat()
-        await commitWork(worker, run, `${key} ${taskLabel(task)}`, true)
-      },
-    })
-    if (outcome.end === 'done' || outcome.end === 'blocked') return outcome
-    if (step && finishedOne) return { end: 'paused', report: `Stopped after one task. To go on, run ${key} again.` }
+async function openJob(claimed: ClaimedIssue, signal: AbortSignal): Promise<IssueJob> {
+  const { worker, slug, progress } = claimed
+  const { key, summary } = issueOf(claimed)
+  const worktree = await openWorktree(claimed)
+  const say = (line: string) => worker.say(worker.agent.parallel > 1 ? `${key} ${line}` : line)
+  const run = openRun({ ...worker, say }, worktree, planFolder(worktree.root, slug), signal)
+  worker.say(run.redact(`${key}: ${summary}\nOn ${claimed.claim.post.branch}, in ${worktree.root}`))
 
-    const look = await afterTriage(worker, id)
-    if (!stands(worker, job, look, run)) return { end: 'waiting', report: `${key} is set aside. ${whyNot(look)}` }
-    const row = folder.read().decisions.find(isOpen)
-    if (!row) {
-      await prepare(worker, job.slug)
-      continue
-    }
-    const asked = await askQuestion(worker, id, { question: row.question, options: optionsList(row.options) })
-    if (asked.result === 'refused')
-      return { end: 'blocked', blocker: `${decisionId(row)} is open, and ${asked.reason}: ${row.question}`, checks: [] }
-    return {
-      end: 'waiting',
-      report: `${key} waits for an answer from ${look.conversation.team.reporter?.login}: ${row.question}`,
-    }
+  const execute: Executor = async (assignment) => {
+    const attempt = await keepingBranch(run, () => run.execute(assignment))
+    const warnings = warningsIn(await withoutSecrets(attempt.output, run.redact))
+    if (warnings.length) save(claimed, { warnings: [...new Set([...progress.warnings, ...warnings])] })
+    return attempt
   }
+  return { ...claimed, run: { ...run, execute } }
 }
 
-/** Whether the work may go on. If so, the plan gets the issue's current decisions. */
-function stands(worker: Worker, job: Job, look: IssueState, run: Run): boolean {
-  const { name, settings } = worker
-  const wasOurs = isFor(name, job.look.conversation.issue, settings)
-  const isReassigned = wasOurs && !isFor(name, look.conversation.issue, settings)
-  if (!isReady(look) || isReassigned || openClaim(look.conversation)?.id !== job.claim.id) return false
-  job.look = look
-  carryOver(run, look)
-  return true
+async function stopped(claimed: ClaimedIssue, job: IssueJob | undefined, error: unknown): Promise<Ended> {
+  const { worker } = claimed
+  const isExpected = error instanceof Blocker || error instanceof Fault || error instanceof UsageError
+  if (!isExpected && error instanceof Error) worker.say(error.stack ?? error.message)
+  const { message, reason } =
+    error instanceof Blocker ? error : new Blocker('error', messageOf(error), { quotes: [messageOf(error)] })
+
+  const changed = job ? await changedInThisRun(job).catch(() => []) : []
+  const forIssue = (text: string) => (job ? publicText(job, text, changed) : maskSecrets(worker.redact(text)))
+  const names = { ...reason.names, items: await Promise.all(reason.names.items.map(forIssue)) }
+  const quotes = await Promise.all(reason.quotes.map(forIssue))
+  const why = { blocker: await forIssue(message), reason: { ...reason, names, quotes } }
+  const isIdleFailure = GENERAL_CAUSES.includes(reason.cause) && changed.length === 0
+  return { ending: stoppedNotice(job ?? claimed, why), isIdleFailure }
 }
 
-const whyNot = (look: IssueState) => (isReady(look) ? 'It was reassigned, or its claim was deleted.' : look.reason)
+async function changedInThisRun({ run: { repository, tree }, progress }: IssueJob): Promise<string[]> {
+  const committed = progress.start ? await repository.changedBetween(progress.start, 'HEAD') : []
+  return [...committed.filter((path) => !isWithin(PLANS, path)), ...tree.uncommitted(await repository.status())]
+}
 
-async function afterTriage(worker: Worker, id: string): Promise<IssueState> {
-  const deadline = Date.now() + TRIAGE_WAIT_MS
-  let look = await readIssueState(worker, id)
-  if (look.status === 'queued') worker.say('People have written on the issue. Waiting for triage.')
-  while (look.status === 'queued' && Date.now() < deadline) {
-    await sleep(TRIAGE_POLL_MS)
-    look = await readIssueState(worker, id)
+/** Comments point to the branch, so it gets the work so far. What may not be committed stays in the worktree. */
+async function commitUnfinished(job: IssueJob): Promise<void> {
+  const { folder, say } = job.run
+  if (!folder.isActive() || !job.progress.start) return
+  try {
+    await commitWork(job, folder.read(), `${issueOf(job).key}: unfinished work`)
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error
+    say(`The work so far stays uncommitted in ${folder.root}. ${error.message}`)
   }
-  return look
 }

@@ -5,34 +5,34 @@ import {
   type Conversation,
   type Posted,
   postsOf,
+  runIdOf,
   type Settings,
   sameLogin,
 } from '../../triage/index.ts'
 
 export type Claim = Extract<RunNotice, { about: 'claimed' }>
-export type Ending = Exclude<RunNotice, Claim>
+export type Ending = Extract<RunNotice, { about: 'finished' | 'stopped' }>
 
 /** Runs are counted per issue. Rival claims share a key, and of one key only the earliest comment counts. */
 export const claimKey = (run: number): string => `claim:${run}`
 export const endKey = (run: number): string => `end:${run}`
 
-/** Changes with a new `ready` comment or a `recheck`, and not when a verdict is confirmed in place. */
-export const verdictOf = ({ ready }: ReadyIssueState): string => `${ready.id}:${ready.post.basis.recheck ?? ''}`
+export const claimsOf = (conversation: Conversation): Posted<Claim>[] =>
+  postsOf(conversation, 'notice').filter((comment): comment is Posted<Claim> => comment.post.about === 'claimed')
 
-const lastClaim = (conversation: Conversation) =>
-  postsOf(conversation, 'notice').findLast((comment): comment is Posted<Claim> => comment.post.about === 'claimed')
-
-const endingsOf = (conversation: Conversation) =>
-  postsOf(conversation, 'notice').flatMap(({ post }) => ('verdict' in post ? [post] : []))
+export const endingsOf = (conversation: Conversation): Ending[] =>
+  postsOf(conversation, 'notice').flatMap(({ post }) =>
+    post.about === 'finished' || post.about === 'stopped' ? [post] : [],
+  )
 
 /** A claim holds until its run has ended, through any questions and verdicts in between. */
 export function openClaim(conversation: Conversation): Posted<Claim> | undefined {
-  const claim = lastClaim(conversation)
+  const claim = claimsOf(conversation).at(-1)
   return claim && !conversation.posted.has(endKey(claim.post.run)) ? claim : undefined
 }
 
-export const endingFor = (look: ReadyIssueState): Ending | undefined =>
-  endingsOf(look.conversation).findLast(({ verdict }) => verdict === verdictOf(look))
+export const endingFor = (state: ReadyIssueState): Ending | undefined =>
+  endingsOf(state.conversation).findLast(({ verdict }) => verdict === runIdOf(state.ready))
 
 export function nextRun({ posted }: Conversation): number {
   const runs = [...posted.keys()].map((key) => Number(/^(?:claim|end):(\d+)$/.exec(key)?.[1] ?? 0))

@@ -1,15 +1,30 @@
-import { type IssueState, isReady, readIssueState } from '../../app/issue-state.ts'
-import { postOnce } from '../../app/post-once.ts'
+import { join } from 'node:path'
+import { type IssueState, isReady, type ReadyIssueState, readIssueState } from '../../app/issue-state.ts'
+import { fetchBase } from '../../git/fetch-base.ts'
+import { Fault } from '../../lib/errors.ts'
+import { tryLock } from '../../lib/file-lock.ts'
 import { withRetries } from '../../lib/retry.ts'
 import type { Posted } from '../../triage/index.ts'
-import { checkLines } from '../run/report.ts'
 import type { Outcome } from '../run/run.ts'
-import { branchOf, enter, goHome, prepare } from './branch.ts'
-import { carryOut, type Ended, type Options } from './carry-out.ts'
-import { type Claim, claimKey, type Ending, endingFor, endKey, nextRun, openClaim, verdictOf } from './claims.ts'
+import { branchOf, slugIn } from './branch.ts'
+import { carryOut } from './carry-out.ts'
+import { type Claim, claimsOf, type Ending, endingFor, openClaim } from './claims.ts'
+import { closeRun, describeEnding } from './ending.ts'
+import { Interruption, interruptionOf, reportInterruption } from './interruption.ts'
 import { slugOf } from './issue-plan.ts'
-import { changeMemo, checkoutId, readMemo } from './memo.ts'
+import { findWorktree, removeUnlessDirty } from './issue-worktree.ts'
+import { forgetProgress, readProgress, saveProgress } from './progress.ts'
+import { postClaim, progressFor, workerIdOf } from './take-claim.ts'
 import type { Worker } from './worker.ts'
+
+const DATABASE_ID = /^\d+-\d+$/
+
+export interface WorkOptions {
+  /** Do one task and stop. */
+  step?: boolean | undefined
+  /** Whether to claim an issue that nobody holds. By default, any. */
+  wants?: (state: ReadyIssueState) => boolean
+}
 
 export interface Worked {
   end: Outcome['end']
@@ -17,97 +32,106 @@ export interface Worked {
   report: string
   /** Why the issue was left alone, if it was. */
   skipped?: 'not ready' | 'not ours' | 'ended'
+  /** It failed with nothing changed, for a cause that the next issue is likely to meet too. */
+  isIdleFailure?: boolean
 }
 
-const idOf = ({ repository, name }: Worker) => `${checkoutId(repository)}:${name}`
+const notOurs = (key: string): Worked => ({
+  end: 'waiting',
+  skipped: 'not ours',
+  report: `${key} belongs to another worker.`,
+})
 
-/** Claims a ready issue, carries it out on a branch of its own, and tells the reporter how that went. */
-export async function workIssue(worker: Worker, id: string, options: Options = {}): Promise<Worked> {
-  const look = await readIssueState(worker, id)
-  const { key } = look.conversation.issue
-  const held = openClaim(look.conversation)
-  const untold = held && readMemo(worker.repository).endings[held.id]
-  if (untold && 'verdict' in untold) return tell(worker, look, untold)
-  if (!isReady(look)) return { end: 'waiting', skipped: 'not ready', report: `${key} is not ready. ${look.reason}` }
+const ended = (key: string, ending: Ending): Worked => ({
+  end: ending.about === 'finished' ? 'done' : 'blocked',
+  report: describeEnding(key, ending),
+})
 
-  const notOurs = { end: 'waiting', skipped: 'not ours', report: `${key} belongs to another worker.` } as const
-  if (held ? held.post.worker !== idOf(worker) : options.wants?.(look) === false) return notOurs
-  const ending = held ? undefined : endingFor(look)
-  if (ending) {
-    const again = `It has had its run; to repeat it, write @${worker.settings.bot} recheck on the issue.`
-    return { ...summaryOf(key, ending), skipped: 'ended', report: `${summaryOf(key, ending).report}\n${again}` }
-  }
-
-  // Whatever would stop the work is found before the issue is promised to anyone.
-  worker.model.requireKey()
-  const slug = held?.post.branch.split('/').at(-1) ?? slugOf(look.conversation.issue)
-  await prepare(worker, slug)
-  const claim = held ?? (await stakeClaim(worker, look, slug))
-  if (!claim) return notOurs
-
-  worker.say(`${key}: ${look.conversation.issue.summary} (on ${claim.post.branch})`)
-  await enter(worker, slug)
+/** Claims a ready issue, carries it out in a worktree of its own, and tells the reporter how that went. */
+export async function workIssue(worker: Worker, given: string, options: WorkOptions = {}): Promise<Worked> {
+  const id = DATABASE_ID.test(given) ? given : ((await withRetries(() => worker.youtrack.databaseId(given))) ?? given)
+  const release = tryLock(join(worker.repository.privateDir, 'locks', encodeURIComponent(id)))
+  if (!release) return notOurs(given)
   try {
-    const result = await carryOut(worker, { claim, slug, look }, options)
-    if ('report' in result) return result
-    const ended = endingOf(worker, claim, result)
-    // Kept first, so that a kill or a tracker that is down delays the comment and does not repeat the run.
-    changeMemo(worker.repository, ({ endings }) => ({ endings: { ...endings, [claim.id]: ended } }))
-    return await tell(worker, look, ended)
+    const state = await readIssueState(worker, id)
+    return (await finishEarlierRun(worker, state)) ?? (await startOrResume(worker, state, options))
+  } catch (error) {
+    if (error instanceof Fault && error.blame === 'issue' && error.status === 404) forgetProgress(worker.repository, id)
+    throw error
   } finally {
-    await goHome(worker)
+    release()
   }
 }
 
-/** Both rivals post and then read, so the later one always sees the earlier. */
-async function stakeClaim(
-  worker: Worker,
-  { conversation }: IssueState,
-  slug: string,
-): Promise<Posted<Claim> | undefined> {
-  const { issue, team } = conversation
-  const run = nextRun(conversation)
-  const language = team.languageOf(team.reporter?.login)
-  const own = { run, worker: idOf(worker), agent: worker.name, branch: branchOf(slug) }
-  await postOnce(worker, issue.id, { kind: 'notice', about: 'claimed', key: claimKey(run), language, ...own })
+/** An issue keeps its branch when it moves to another project. */
+function slugFor({ conversation }: IssueState): string {
+  const claim = claimsOf(conversation).at(-1)
+  return claim ? slugIn(claim.post.branch) : slugOf(conversation.issue)
+}
 
-  const after = (await readIssueState(worker, issue.id)).conversation
-  for (const { id, post } of after.copies) {
-    if ('worker' in post && post.worker === own.worker)
-      await withRetries(() => worker.youtrack.deleteComment(issue.id, id))
+/** Does what a kill or an outage left undone, and lets go of an issue that people took away between two tasks. */
+async function finishEarlierRun(worker: Worker, state: IssueState): Promise<Worked | undefined> {
+  const { conversation } = state
+  const { id, key, resolved } = conversation.issue
+  const claim = openClaim(conversation)
+  const held = claim?.post.worker === workerIdOf(worker) ? claim : undefined
+  const progress = held ? progressFor(worker, held, conversation) : readProgress(worker.repository, id)
+  if (progress?.agent !== worker.name) return undefined
+
+  const { ending } = progress
+  if (ending?.about === 'finished' || (ending?.about === 'stopped' && !progress.isClosed)) {
+    await closeRun(worker, progress, ending, state)
+    return held && ended(key, ending)
   }
-  const winner = openClaim(after)
-  return winner?.post.worker === own.worker ? winner : undefined
+  const interruption = held && interruptionOf(worker, progress, state)
+  if (held && interruption?.by === 'withdrawn') return setAside(worker, held, state, interruption)
+  if (resolved) {
+    await removeUnlessDirty(worker, slugFor(state))
+    forgetProgress(worker.repository, id)
+  }
+  return undefined
 }
 
-function endingOf(worker: Worker, { post }: Posted<Claim>, { look, outcome }: Ended): Ending {
-  const { reporter, languageOf } = look.conversation.team
-  const frame = {
-    kind: 'notice',
-    key: endKey(post.run),
-    language: languageOf(reporter?.login),
-    agent: post.agent,
-    branch: post.branch,
-    reporter: reporter?.login ?? null,
-    verdict: verdictOf(look),
-  } as const
-  // The marker is encoded, so the client's own redaction would not see into it.
-  return outcome.end === 'done'
-    ? { ...frame, about: 'finished', checks: outcome.checks.map(({ command }) => command) }
-    : { ...frame, about: 'stopped', blocker: worker.redact(outcome.blocker) }
+async function startOrResume(worker: Worker, state: IssueState, { step = false, wants }: WorkOptions): Promise<Worked> {
+  const { key } = state.conversation.issue
+  if (!isReady(state)) return { end: 'waiting', skipped: 'not ready', report: `${key} is not ready. ${state.reason}` }
+  const held = openClaim(state.conversation)
+  if (held ? held.post.worker !== workerIdOf(worker) : wants?.(state) === false) return notOurs(key)
+  const earlier = held ? undefined : endingFor(state)
+  if (earlier) {
+    const { end, report } = ended(key, earlier)
+    const again = `It has had its run; to repeat it, write @${worker.settings.bot} recheck on the issue.`
+    return { end, skipped: 'ended', report: `${report}\n${again}` }
+  }
+
+  // Whatever would stop the work on any issue is found before this one is promised to anyone.
+  worker.model.requireKey()
+  await worker.model.warmUp()
+  const slug = slugFor(state)
+  const branch = branchOf(slug)
+  const { own, other } = await findWorktree(worker, slug)
+  if (other) {
+    const report = `${key} waits, since its branch ${branch} is checked out in ${other}. Switch to another branch there.`
+    return { end: 'waiting', report }
+  }
+  const fetched = await fetchBase(worker.repository, { base: worker.agent.base, branch }, worker.trustedEnv)
+  const claim = held ?? (await postClaim(worker, state, slug))
+  if (!claim) return notOurs(key)
+
+  const progress = progressFor(worker, claim, state.conversation)
+  try {
+    const result = await carryOut({ worker, claim, slug, fetched, worktreePath: own, progress, state }, step)
+    if ('report' in result) return result
+    saveProgress(worker.repository, progress, { ending: result.ending })
+    await closeRun(worker, progress, result.ending, await readIssueState(worker, progress.issue))
+    return { ...ended(key, result.ending), isIdleFailure: result.isIdleFailure }
+  } catch (error) {
+    if (error instanceof Interruption) return setAside(worker, claim, state, error)
+    throw error
+  }
 }
 
-/** The comment points to the branch, so the work is committed before it goes out. */
-async function tell(worker: Worker, { conversation }: IssueState, ending: Ending): Promise<Worked> {
-  await goHome(worker)
-  await postOnce(worker, conversation.issue.id, ending)
-  return summaryOf(conversation.issue.key, ending)
-}
-
-function summaryOf(key: string, ending: Ending): Worked {
-  if (ending.about === 'stopped')
-    return { end: 'blocked', report: `${key} failed on ${ending.branch}. ${ending.blocker}` }
-  const verdict = ending.checks.length ? 'done and verified' : 'done, but unverified,'
-  const checks = checkLines(ending.checks.map((command) => ({ command, passed: true })))
-  return { end: 'done', report: [`${key} is ${verdict} on ${ending.branch}.`, ...checks].join('\n') }
+async function setAside(worker: Worker, claim: Posted<Claim>, state: IssueState, why: Interruption): Promise<Worked> {
+  await reportInterruption(worker, claim, state, why)
+  return { end: 'waiting', report: `${state.conversation.issue.key} is set aside. ${why.message}` }
 }

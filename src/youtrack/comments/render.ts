@@ -10,7 +10,7 @@ import { blockedBlocks, readyBlocks } from './render-verdict.ts'
 /** The comment as people read it. `bot` is the login that commands go to. */
 export function renderBody(post: Post, bot: string): string {
   const speak = speaker(post.language)
-  const commands = { ready: code(`@${bot} ready`), recheck: code(`@${bot} recheck`) }
+  const commands = { ready: code(`@${bot} ready`), recheck: code(`@${bot} recheck`), resume: code(`@${bot} resume`) }
   return toText(blocksOf(post, (key, values) => speak(key, { ...commands, ...values })))
 }
 

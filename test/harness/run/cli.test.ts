@@ -17,11 +17,13 @@ import {
 const run = (repo, coder, ...flags) =>
   cli(['run', 'export', '--dir', repo.dir, ...flags], { agents: { coder: coder.config } })
 
-test('--step does one task, and the last run ends with the checks', async () => {
+test('--step does one task, and the last run ends with the checks and the result', async () => {
   const [repo, coder] = [planned(), agent(undefined, { verify: ['test -f src/step2.txt'] })]
   expect(await run(repo, coder, '--step')).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('(1 of 2)') })
   expect(coder.prompts()).toHaveLength(1)
-  expect((await run(repo, coder, '--step')).stdout).toMatch(/Done and verified.*\n +passed +test -f src\/step2.txt$/)
+  expect((await run(repo, coder, '--step')).stdout).toMatch(
+    /Done and verified.*\n +passed +test -f src\/step2.txt\n\nFinal result:\nfinished turn 2$/,
+  )
 })
 
 test('a run holds its checkout; after kill -9 its agent ends, and the next run resumes', async () => {
@@ -110,7 +112,11 @@ describe('the agents in the manual', () => {
     ['gemini', 'GEMINI_API_KEY', '--skip-trust|--approval-mode|auto_edit|-p|Do the task above|'],
   ])('a stand-in for %s gets its arguments, its key and the prompt', async (name, key, args) => {
     const [repo, bin] = [planned(), scratch()]
-    bin.write(name, `#!/bin/sh\n{ printf '%s|' "$@"; echo; echo "$${key}"; pwd; cat; } > ${bin.path('seen')}`, 0o755)
+    bin.write(
+      name,
+      `#!/bin/sh\n{ printf '%s|' "$@"; echo; echo "$${key}"; pwd; cat; } | tee src/work > ${bin.path('seen')}`,
+      0o755,
+    )
     const env = { PATH: `${bin.dir}:${process.env.PATH}`, [key]: 'its-own-key' }
     expect((await carryOut(repo, { ...agents[name], verify: [] }, { env })).end).toBe('done')
     expect(bin.read('seen').split('\n').slice(0, 3)).toEqual([args, 'its-own-key', repo.dir])

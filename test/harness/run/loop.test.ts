@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { ACTIVE, agent, COMPLETED, carryOut, DRAFT, isRunning, planned } from './rig.ts'
+import { ACTIVE, agent, COMPLETED, carryOut, DRAFT, isRunning, planned, WORK } from './rig.ts'
 
 const logOf = (repo, folder = COMPLETED) => JSON.parse(repo.read(`${folder}/execution_log.json`))
 
@@ -35,7 +35,7 @@ describe('a run', () => {
     const repo = planned()
     const env = { CODEX_API_KEY: 'key-of-the-agent', YOUTRACK_TOKEN: 'token-of-the-tracker', OTHER: 'other' }
     const verify = ['test -n "$CODEX_API_KEY" -a -z "$YOUTRACK_TOKEN$OTHER"']
-    const coder = agent('echo "[$CODEX_API_KEY][$YOUTRACK_TOKEN][$OTHER]"', { env: ['CODEX_API_KEY'], verify })
+    const coder = agent(`${WORK}; echo "[$CODEX_API_KEY][$YOUTRACK_TOKEN][$OTHER]"`, { env: ['CODEX_API_KEY'], verify })
     expect((await carryOut(repo, coder.config, { env })).end).toBe('done')
     expect(logOf(repo).steps[0].result).toBe('[[secret]][][]\nfinished turn 1')
   })
@@ -43,12 +43,21 @@ describe('a run', () => {
   test('keeps secrets out of every file of the plan', async () => {
     const repo = planned({ steps: DRAFT.steps.slice(0, 1) })
     const env = { HTTPS_PROXY: 'http://ann:hush-of-the-proxy@proxy.invalid', GH_PAT: 'hush-of-github' }
-    const script = `echo $HTTPS_PROXY $GH_PAT | tee -a ${ACTIVE}/PLAN.md`
+    const script = `${WORK}; echo $HTTPS_PROXY $GH_PAT | tee -a ${ACTIVE}/PLAN.md`
     await carryOut(repo, agent(script, { env: Object.keys(env), verify: [': hush-of-github'] }).config, { env })
     for (const name of ['TASK.md', 'PLAN.md', 'execution_log.json', 'set-aside/PLAN.1.md']) {
       expect(repo.read(`${COMPLETED}/${name}`)).toContain('secret]')
       expect(repo.read(`${COMPLETED}/${name}`)).not.toContain('hush')
     }
+  })
+
+  test("runs the named checks that the plan picks, in the monorepo's package", async () => {
+    const repo = planned({}, { 'src/api/package.json': '{}', 'src/api/lib/a.js': '' })
+    repo.change(`${ACTIVE}/PLAN.md`, '- Scope:', '- Extra checks: e2e\n$&')
+    const coder = agent(undefined, { verify: ['test -f package.json'], checks: { e2e: 'test -d lib', load: 'false' } })
+    const { checks } = await carryOut(repo, coder.config, { dir: repo.path('src/api/lib') })
+    expect(checks).toMatchObject(['test -f package.json', 'test -d lib'].map((command) => ({ command, passed: true })))
+    expect(coder.prompts()[0]).toContain('must exit 0, run in src/api:')
   })
 
   test('verifies a plan whose tasks were all ticked by hand, and has the last one repaired', async () => {
@@ -63,14 +72,14 @@ describe('a blocker', () => {
   test.each([
     [
       'a check that keeps failing',
-      '',
+      WORK,
       { verify: ['echo wrong total; false'] },
       4,
       /T-02: A check failed[\s\S]*wrong total/,
     ],
     [
       'a last check that cannot run',
-      '',
+      WORK,
       { verify: ['no-such-program'] },
       2,
       /T-02: A check cannot run \(exit code 127\)/,
@@ -82,6 +91,7 @@ describe('a blocker', () => {
       1,
       /T-01: The executor failed \(exit code 7\)\. no credit/,
     ],
+    ['an executor that changes nothing', '', { verify: ['true'] }, 4, /T-02: The executor changed nothing/],
     ['a stray file', 'echo x > stray.txt', {}, 3, /T-01: Files outside the scope have changed: stray.txt/],
     ['a file moved out of an excluded folder', 'mv src/legacy/old.txt src/', {}, 3, /src\/legacy\/old.txt/],
     ['a stray commit', 'echo $n > README.md; git -c user.name=A -c user.email=a@b.c commit -qam x', {}, 3, /README.md/],
@@ -109,7 +119,7 @@ describe('a blocker', () => {
   })
 
   test('a process left in the background is no blocker, and is ended', async () => {
-    const coder = agent('sleep 100 & echo $! > $home/pid')
+    const coder = agent(`${WORK}; sleep 100 & echo $! > $home/pid`)
     expect((await carryOut(planned(), coder.config)).end).toBe('done')
     await expect.poll(() => isRunning(coder.home.read('pid'))).toBe(false)
   })
@@ -117,16 +127,20 @@ describe('a blocker', () => {
 
 describe('the scope', () => {
   test('a stray is fed back, and never reverted by the runner', async () => {
-    const coder = agent('case $n in 1) echo x > "a b é.txt";; 2) grep -q "a b é.txt" $prompt && rm "a b é.txt";; esac')
+    const coder = agent(
+      'case $n in 1) echo x > "a b é.txt";; 2) grep -q "a b é.txt" $prompt && rm "a b é.txt";; *) touch src/a;; esac',
+    )
     expect((await carryOut(planned(), coder.config)).end).toBe('done')
     expect(coder.prompts()).toHaveLength(3)
   })
 
   test("files that the checks write don't count, now or for the next plan", async () => {
     const [repo, settings] = [planned(), { verify: ['mkdir -p coverage; date +%N > coverage/report'] }]
-    const coder = agent('test $n = 1 || echo again > coverage/report', settings)
+    const coder = agent(`${WORK}; test $n = 1 || echo again > coverage/report`, settings)
     const unstarted = ['TASK.md', 'PLAN.md'].map((name) => [name, repo.read(`${ACTIVE}/${name}`)])
     expect((await carryOut(repo, coder.config)).end).toBe('done')
+    repo.git('add', 'src')
+    repo.git('commit', '-qm', 'Work')
     for (const [name, text] of unstarted) repo.write(`${ACTIVE}/${name}`, text)
     expect((await carryOut(repo, coder.config)).end).toBe('done')
     expect([repo.has(COMPLETED), repo.has(`${COMPLETED}.1`), coder.prompts().length]).toEqual([true, true, 4])
@@ -135,6 +149,13 @@ describe('the scope', () => {
   test("a person's other plans may lie uncommitted", async () => {
     const repo = planned()
     repo.write('.codex/tasks/active/other/PLAN.md', 'mine')
+    expect((await carryOut(repo, agent().config)).end).toBe('done')
+  })
+
+  test('the file that a plan was made from may lie uncommitted, and is not taken for work', async () => {
+    const repo = planned({ scope: [], outOfScope: [] })
+    repo.write('export.md', '# Export')
+    expect((await carryOut(repo, agent('').config)).blocker).toContain('changed nothing')
     expect((await carryOut(repo, agent().config)).end).toBe('done')
   })
 
@@ -147,7 +168,7 @@ describe('the scope', () => {
 
   test("a resumed run does not hand a person's change to the executor to undo", async () => {
     const [repo, coder] = [planned(), agent()]
-    await carryOut(repo, coder.config, { hooks: { mayStart: (done) => done === 0 } })
+    await carryOut(repo, coder.config, { step: true })
     await new Promise((resolve) => setTimeout(resolve, 20))
     repo.write('README.md', 'mine')
     await expect(carryOut(repo, coder.config)).rejects.toThrow('differ from the base commit: README.md')
@@ -171,7 +192,7 @@ describe('decisions', () => {
     ['printed as JSON', `printf '%s\\n' '{"result": "I need to know:\\n${row}\\nThanks"}'`],
     ['added as Decided', `echo '| D-02 | Which icon? | Disk / Arrow | Decided | Disk |' >> ${ACTIVE}/PLAN.md`],
   ])('one that is %s stops the run, and the task runs again', async (_, script) => {
-    const [repo, coder] = [planned(), agent(`if test $n = 1; then ${script}; fi`)]
+    const [repo, coder] = [planned(), agent(`if test $n = 1; then ${script}; else ${WORK}; fi`)]
     const { open } = await carryOut(repo, coder.config)
     expect(open).toMatchObject([{ number: 2, question: 'Which icon?', options: 'Disk / Arrow' }])
     expect((await carryOut(repo, coder.config)).end).toBe('waiting')
@@ -206,7 +227,7 @@ describe('decisions', () => {
   })
 
   test('an executor that echoes its prompt raises none', async () => {
-    expect((await carryOut(planned(), agent(`cat $prompt ${ACTIVE}/PLAN.md`).config)).end).toBe('done')
+    expect((await carryOut(planned(), agent(`${WORK}; cat $prompt ${ACTIVE}/PLAN.md`).config)).end).toBe('done')
   })
 
   test.each([
@@ -232,7 +253,10 @@ describe('decisions', () => {
 
   test('what is undone is kept, since a person may have written it', async () => {
     const repo = planned()
-    const { said } = await carryOut(repo, agent(`test $n = 2 || echo 'Ask finance' >> ${ACTIVE}/PLAN.md`).config)
+    const { said } = await carryOut(
+      repo,
+      agent(`${WORK}; test $n = 2 || echo 'Ask finance' >> ${ACTIVE}/PLAN.md`).config,
+    )
     expect(said).toContain('set-aside/PLAN.1.md')
     expect(repo.read(`${COMPLETED}/set-aside/PLAN.1.md`)).toContain('Ask finance')
   })

@@ -65,8 +65,11 @@ export function planned(changes = {}, files = {}) {
   return repo
 }
 
+/** A line of an agent's script that counts as work. */
+export const WORK = 'echo done > src/step$n.txt'
+
 /** A coding agent as a shell script. It sees its turn's number in `$n`, its prompt in the file `$prompt`, and `$home`. */
-export function agent(script = 'echo done > src/step$n.txt', settings = {}) {
+export function agent(script = WORK, settings = {}) {
   const home = scratch({ turns: '' })
   const start = `home=${home.dir}; echo >> $home/turns; n=$(($(wc -l < $home/turns))); prompt=$home/$n; cat > $prompt`
   return {
@@ -83,7 +86,7 @@ export async function scriptedModel(reply) {
 }
 
 /** Runs the plan `export` in this process. */
-export async function carryOut(repo, agentConfig, { model, modelConfig, env, hooks } = {}) {
+export async function carryOut(repo, agentConfig, { model, modelConfig, env, step, dir = repo.dir } = {}) {
   const config = parseConfig({ agents: { coder: agentConfig }, model: { baseUrl: model?.url, ...modelConfig } })
   const variables = { PATH: process.env.PATH, HOME: repo.dir, OPENAI_API_KEY: model?.key, ...env }
   const secrets = await openSecrets(config, variables)
@@ -96,8 +99,8 @@ export async function carryOut(repo, agentConfig, { model, modelConfig, env, hoo
     redact: secrets.redact,
     say: (line) => said.push(line),
   }
-  const run = openRun(runner, await openRepository(repo.dir, variables), planFolder(repo.dir, 'export'))
-  return { ...(await runPlan(run, hooks)), said: said.join('\n') }
+  const run = openRun(runner, await openRepository(dir, variables), planFolder(repo.dir, 'export'))
+  return { ...(await runPlan(run, { step })), said: said.join('\n') }
 }
 
 /** Starts the built command, with no variable but those given. */
