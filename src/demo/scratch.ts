@@ -4,17 +4,25 @@ import { join } from 'node:path'
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
-/** A folder that goes when the process ends. Node skips its exit handlers on a signal, so a signal becomes an exit. */
+export type ScratchFolder = ReturnType<typeof scratchFolder>
+
+/** A folder that is removed however the process ends. Node skips its exit handlers on a signal, so a signal becomes an exit. */
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'issue-triage-demo-'))
+  const path = mkdtempSync(join(tmpdir(), 'issue-triage-demo-'))
   const exit = (signal: NodeJS.Signals) => process.exit(128 + constants.signals[signal])
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }))
-  for (const signal of SIGNALS) process.on(signal, exit)
-  return {
-    folder,
-    /** For a caller that handles them from now on. */
-    leaveSignals(): void {
-      for (const signal of SIGNALS) process.off(signal, exit)
-    },
+
+  /** For a caller that handles them from now on. */
+  function releaseSignals(): void {
+    for (const signal of SIGNALS) process.off(signal, exit)
   }
+
+  function remove(): void {
+    rmSync(path, { recursive: true, force: true, maxRetries: 3 })
+    process.off('exit', remove)
+    releaseSignals()
+  }
+
+  process.on('exit', remove)
+  for (const signal of SIGNALS) process.on(signal, exit)
+  return { path, releaseSignals, remove }
 }

@@ -59,6 +59,13 @@ function byAttribute(state: TrackerState, viewer: string, attribute: string, val
         const tag = state.tagsSeenBy(viewer).find((known) => known.name.toLowerCase() === name.toLowerCase())
         return tag && ((issue) => issue.tags.includes(tag.name))
       })
+    case 'commenter':
+      return anyOf(values, (login) => {
+        const account = state.findUser(login === 'me' ? viewer : login)
+        return (
+          account && ((issue) => issue.comments.some(({ author, deleted }) => author === account.login && !deleted))
+        )
+      })
     case 'created':
     case 'updated': {
       const time = attribute.toLowerCase() as 'created' | 'updated'

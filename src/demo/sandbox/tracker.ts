@@ -42,6 +42,8 @@ export async function startTracker({ latencyMs = 0, token = 'perm-sandbox-tracke
     token,
     bot: BOT,
     tags: state.tags,
+    issues: state.issues,
+    findIssue: state.findIssue,
     requests: [] as TrackerRequest[],
     onChange: undefined as ((issue: SandboxIssue, byLogin: string | null) => void) | undefined,
     fault: undefined as

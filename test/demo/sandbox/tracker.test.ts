@@ -175,6 +175,7 @@ describe("YouTrack's habits", () => {
     ['updated: * .. {minus 1M 2w}', []],
     ['created: * .. {minus 1w}', ['DEMO-3']],
     ['tag: {triage: waiting}', ['DEMO-2']],
+    ['commenter: me', ['DEMO-2']],
     ['looks like: DEMO-9', 'invalid_query'],
     ['colour: red', []],
     ['(((( sort by: created desc', ['OPS-1', 'DEMO-2', 'DEMO-1', 'DEMO-3']],
@@ -256,4 +257,18 @@ describe("YouTrack's habits", () => {
     const page = await fetch(new URL('/api/users/me', tracker.url))
     expect([page.status, page.headers.get('content-type')]).toEqual([200, expect.stringContaining('text/html')])
   })
+})
+
+test('the issue page takes a comment only from its own form, by one of the people', async () => {
+  const page = `${tracker.url}/issue/DEMO-2`
+  const post = async (origin, author, text) => {
+    const request = { method: 'POST', headers: { origin }, body: new URLSearchParams({ author, text }) }
+    return (await fetch(page, { ...request, redirect: 'manual' })).status
+  }
+  const { origin } = new URL(page)
+  expect(await post('null', 'ann', '1')).toBe(403)
+  expect([await post(origin, BOT, '1'), await post(origin, 'ann', ' ')]).toEqual([400, 400])
+  expect(seeded.issue.comments).toHaveLength(2)
+  expect(await post(origin, 'ann', 'One\r\nTwo ')).toBe(303)
+  expect(seeded.issue.comments.at(-1)).toMatchObject({ author: 'ann', text: 'One\nTwo' })
 })
