@@ -43,12 +43,7 @@ export function sourceOf(root: string, given: string): Source {
 }
 
 /** Writes the plan of a file. */
-export async function planFile(
-  folder: PlanFolder,
-  { kind, slug, file }: FileSource,
-  planner: Planner,
-  _files?: unknown,
-) {
+export async function planFile(folder: PlanFolder, { kind, slug, file }: FileSource, planner: Planner) {
   const text = readText(file)
   // A partial plan is copied with no redaction, since its checks must run as they were written.
   if (kind === 'partial') {

@@ -37,7 +37,7 @@ interface Write {
 export const llmExecutor =
   (tools: Tools): Executor =>
   async (assignment) => {
-    const { timeoutMs, signal: stop } = assignment.process as Assignment['process'] & { signal?: AbortSignal }
+    const { timeoutMs, signal: stop } = assignment.process
     const deadline = AbortSignal.timeout(timeoutMs)
     return askForFiles(tools, assignment, stop ? AbortSignal.any([deadline, stop]) : deadline).catch((error) => {
       stop?.throwIfAborted()

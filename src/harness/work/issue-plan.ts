@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs'
 import type { IssueState, ReadyIssueState } from '../../app/issue-state.ts'
-import type { Repository } from '../../git/repository.ts'
 import { codeQueryOf, describeIssue } from '../../judge/index.ts'
 import { withRetries } from '../../lib/retry.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
@@ -19,7 +18,7 @@ import type { Tracker } from './worker.ts'
 
 export { PLAN_APPROVAL } from './issue-decisions.ts'
 
-type Tools = Tracker & Planner & { repository?: Repository }
+type Tools = Tracker & Planner
 
 export const slugOf = ({ key }: Issue): string => key.toLowerCase()
 
