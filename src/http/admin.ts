@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { statusOf } from '../app/status.ts'
 import { ADMIN_SECURITY, bearerOf, matches, passwordOf } from './auth.ts'
 import { dashboardRoutes } from './dashboard.ts'
 import { HttpError } from './errors.ts'
@@ -30,7 +29,7 @@ const schema = {
 
 /** The routes that show issue text. With no `ADMIN_TOKEN` they do not exist. */
 export const adminRoutes: Routes<{ sendPage: SendPage }> = async (app, parts) => {
-  const { secrets, store } = parts
+  const { secrets, reads } = parts
   app.addHook('onRequest', async (request, reply) => {
     const token = secrets.get('ADMIN_TOKEN')
     if (!token) throw new HttpError(404, 'Not found. Set ADMIN_TOKEN to turn this route on.')
@@ -42,7 +41,7 @@ export const adminRoutes: Routes<{ sendPage: SendPage }> = async (app, parts) =>
   await app.register(dashboardRoutes, parts)
 
   app.get('/issues/:issueId', { schema }, async ({ params }) => {
-    const status = await statusOf(store, params.issueId)
+    const status = await reads.statusOf(params.issueId)
     if (!status) throw new HttpError(404, `No webhook has named ${params.issueId}.`)
     return status
   })

@@ -3,14 +3,16 @@ import { z } from 'zod'
 import type { Config } from '../config/schema.ts'
 import type { Secrets } from '../config/secrets.ts'
 import type { HttpMetrics } from '../jobs/metrics.ts'
-import type { Store } from '../store/store.ts'
+import type { Queue } from '../store/queue.ts'
 import { ISSUE_ID } from '../youtrack/ids.ts'
+import type { Reads } from './reads.ts'
 
 /** What the routes need. None of them talks to YouTrack or the model. */
 export interface RouteParts {
   config: Config
   secrets: Secrets
-  store: Store
+  queue: Queue
+  reads: Reads
   metrics: HttpMetrics
 }
 

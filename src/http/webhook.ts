@@ -1,8 +1,9 @@
 import type { FastifyReply } from 'fastify'
 import { z } from 'zod'
+import type { Queue } from '../store/queue.ts'
 import { cachedBacklog } from '../store/queue-timing.ts'
-import type { Store } from '../store/store.ts'
 import { bearerOf, matches } from './auth.ts'
+import type { Reads } from './reads.ts'
 import { IssueId, Refusal, type Routes } from './types.ts'
 
 /** Far more than a real burst. The sweep finds any issue that was turned away. */
@@ -25,8 +26,8 @@ const response = {
 const security = ['bearer', 'youtrackToken'].map((scheme) => ({ [scheme]: [] }))
 const about = { summary: 'Ask for a look at an issue', security, response }
 
-export const webhookRoutes: Routes = async (app, { config, secrets, store, metrics }) => {
-  const isQueueFull = queueLimit(store)
+export const webhookRoutes: Routes = async (app, { config, secrets, queue, reads, metrics }) => {
+  const isQueueFull = queueLimit(queue, reads)
 
   app.addHook('onRequest', async (request, reply) => {
     const token = secrets.get('WEBHOOK_TOKEN')
@@ -44,9 +45,9 @@ export const webhookRoutes: Routes = async (app, { config, secrets, store, metri
       return reply.code(503).header('retry-after', RETRY_AFTER_SECONDS).send({ message })
     }
     const key = id.trim().toUpperCase()
-    await store.queue.push({ key, cause: 'webhook', askedAt: Date.now() })
+    await queue.push({ key, cause: 'webhook', askedAt: Date.now() })
     // Not awaited, since the tables' thread may be busy with a job. If it fails, the job merely waits its turn.
-    markIfUrgent(store, key).catch(() => {})
+    markIfUrgent(queue, reads, key).catch(() => {})
     return reply.code(202).send({ issueId: key })
   }
 
@@ -66,14 +67,14 @@ export const webhookRoutes: Routes = async (app, { config, secrets, store, metri
   })
 }
 
-async function markIfUrgent({ issues, queue }: Store, key: string): Promise<void> {
-  if (await issues.isUrgent(key)) await queue.markUrgent(key)
+async function markIfUrgent(queue: Queue, reads: Reads, key: string): Promise<void> {
+  if (await reads.isUrgent(key)) await queue.markUrgent(key)
 }
 
 /** Returns a test of whether too many issues wait. */
-function queueLimit({ issues, queue }: Store): () => Promise<boolean> {
+function queueLimit(queue: Queue, reads: Reads): () => Promise<boolean> {
   // While YouTrack is down, ids wait in timers, which the queue does not count.
-  const countUnconfirmed = cachedBacklog(() => issues.countUnconfirmed().catch(() => 0))
+  const countUnconfirmed = cachedBacklog(() => reads.countUnconfirmed().catch(() => 0))
   let lastUnconfirmed = 0
   return async () => {
     const backlog = await queue.backlog()

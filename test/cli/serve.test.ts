@@ -48,7 +48,7 @@ test('the two threads share secrets, metrics and the tables, and outlive neither
   await rotated.becomes('ready')
   const page = async (path) => (await world.request(path)).text()
   expect(await page('/metrics')).toMatch(/webhooks_total\{status="202"\} 1\n.*model_calls_total [12]\n/s)
-  expect(await page('/?list=issues')).toContain(rotated.id)
+  expect(await page('/')).toContain(rotated.id)
 
   // While the jobs' thread is stuck, webhooks are still taken.
   touch('block')

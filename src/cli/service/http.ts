@@ -17,10 +17,15 @@ const CLOSE_JOBS_MS = 3000
 /** A job also reads and writes the tracker, and its place at the model would stand empty meanwhile. */
 const JOBS_PER_CALL = 1.25
 
-export type OpenJobs = (needs: JobsNeeds & { secrets: OpenSecrets }) => Promise<Jobs>
+export type OpenJobs<Opened = Jobs> = (needs: JobsNeeds & { secrets: OpenSecrets }) => Promise<Opened>
 
 /** Starts the service. `openJobs` decides in which thread the jobs run. */
-export async function startHttp(config: Config, env: NodeJS.ProcessEnv, openJobs: OpenJobs, logTo?: DestinationStream) {
+export async function startHttp<Opened extends Jobs>(
+  config: Config,
+  env: NodeJS.ProcessEnv,
+  openJobs: OpenJobs<Opened>,
+  logTo?: DestinationStream,
+) {
   let reportVault: Jobs['reportVault'] | undefined
   const secrets = await openSecrets(config, env, (fault) => reportVault?.(fault?.message))
   const log = createLog(config, secrets, logTo)
@@ -32,14 +37,17 @@ export async function startHttp(config: Config, env: NodeJS.ProcessEnv, openJobs
     throw error
   })
   reportVault = jobs.reportVault
-  const { store, metrics, checkTables, sendAlert } = jobs
+  const { reads, metrics, checkTables, sendAlert } = jobs
   const storage = watchStorage({
     checkQueue: () => queue.check(),
     checkTables,
     sendAlert,
     onRecovery: jobs.startChores,
   })
-  const server = await createServer({ config, secrets, store, metrics, isStorageWorking: storage.isWorking }, log)
+  const server = await createServer(
+    { config, secrets, queue, reads, metrics, isStorageWorking: storage.isWorking },
+    log,
+  )
 
   /** Takes no more webhooks, and lets the running jobs end. Those that do not will run again. */
   async function stop(graceMs = GRACE_MS): Promise<void> {
@@ -61,7 +69,7 @@ export async function startHttp(config: Config, env: NodeJS.ProcessEnv, openJobs
     })
     await queue.work(Math.round(config.concurrency * JOBS_PER_CALL), jobs.run)
     jobs.warmUp()
-    return { url, store, log, stop }
+    return { url, jobs, log, stop }
   } catch (error) {
     await stop(0)
     throw error

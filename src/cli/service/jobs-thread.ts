@@ -1,9 +1,9 @@
 // The entry point of the jobs' thread. Its other end is `remote-jobs.ts`.
 import { parentPort } from 'node:worker_threads'
-import { CompiledQuery } from 'kysely'
 import type { Config } from '../../config/schema.ts'
 import type { SecretsSnapshot } from '../../config/secrets.ts'
 import { copyOfSecrets } from '../../config/secrets-copy.ts'
+import type { Query } from '../../http/dashboard/page.ts'
 import { connectThread } from '../../lib/thread-calls.ts'
 import type { Job, Queue } from '../../store/queue.ts'
 import { type Jobs, openJobs } from './jobs.ts'
@@ -35,8 +35,10 @@ const calls = {
   },
   abort: (runId: number) => runs.get(runId)?.abort(),
 
-  query: (sql: string, parameters: readonly unknown[]) =>
-    jobs.store.db.executeQuery(CompiledQuery.raw(sql, [...parameters])),
+  readPage: (query: Query) => jobs.reads.readPage(query),
+  statusOf: (anyId: string) => jobs.reads.statusOf(anyId),
+  isUrgent: (key: string) => jobs.reads.isUrgent(key),
+  countUnconfirmed: () => jobs.reads.countUnconfirmed(),
   countWebhook: (status: number) => jobs.metrics.countWebhook(status),
   metricsPage: () => jobs.metrics.page(),
   startChores: () => jobs.startChores(),

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Config } from '../../config/schema.ts'
 import type { Secrets } from '../../config/secrets.ts'
+import { createReads, type Reads } from '../../http/reads.ts'
 import { createAlerts, createSender, type Send } from '../../jobs/alerts.ts'
 import { startChores } from '../../jobs/chores.ts'
 import { createMetrics, type HttpMetrics } from '../../jobs/metrics.ts'
@@ -27,7 +28,7 @@ export interface JobsNeeds {
 
 /** What the HTTP half gets from the jobs. */
 export interface Jobs {
-  store: Store
+  reads: Reads
   metrics: HttpMetrics
   run: JobHandler
   /** Starts the chores, or starts them again. */
@@ -42,7 +43,7 @@ export interface Jobs {
   close(): Promise<void>
 }
 
-export async function openJobs({ config, secrets, queue, log }: JobsNeeds): Promise<Jobs> {
+export async function openJobs({ config, secrets, queue, log }: JobsNeeds): Promise<Jobs & { store: Store }> {
   const youtrack = createYouTrack(config.youtrack, secrets)
   const model = createModel(config.model, secrets)
   model.requireKey()
@@ -59,6 +60,7 @@ export async function openJobs({ config, secrets, queue, log }: JobsNeeds): Prom
 
   return {
     store,
+    reads: createReads(config, store),
     metrics,
     run: createWorker(parts),
     async startChores() {

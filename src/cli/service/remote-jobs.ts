@@ -1,8 +1,6 @@
 // The jobs, as the thread that answers HTTP sees them when they run in `jobs-thread.ts`.
 import type { Worker } from 'node:worker_threads'
 import { connectThread, watchForSilence } from '../../lib/thread-calls.ts'
-import { remoteDatabase } from '../../store/remote-database.ts'
-import { createStore } from '../../store/store.ts'
 import type { OpenJobs } from './http.ts'
 import type { HttpThreadCalls, JobsThreadCalls } from './jobs-thread.ts'
 
@@ -26,10 +24,9 @@ export function jobsInThread(worker: Worker, crashed: Promise<Error>, onStuck: (
     await Promise.race([crashed.then((error) => Promise.reject(error)), thread.open(config, secrets.snapshot())])
     watchForSilence(thread.ping, onStuck)
 
-    const db = remoteDatabase(secrets.get('DATABASE_URL') ? 'postgres' : 'sqlite', thread.query)
     let lastRunId = 0
     return {
-      store: createStore(db, queue),
+      reads: thread,
       metrics: { countWebhook: (status) => tell('countWebhook', status), page: thread.metricsPage },
       async run(job, signal) {
         const runId = ++lastRunId
