@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { CHANNEL } from '../support/points.ts'
 import { ADMIN_TOKEN, startWorld, until, WEBHOOK_TOKEN } from '../support/world.ts'
 
 const post = (world, path, body, { token = WEBHOOK_TOKEN, headers } = {}) =>
@@ -51,6 +52,19 @@ test('a flood of unknown ids is turned away once the queue is full', async () =>
   await Promise.all(jobs.map((job) => world.service.store.queue.push(job)))
   await until(async () => (await world.ping('NONE-0')) === 503)
   expect((await post(world, '/triage/NONE-0')).headers.get('retry-after')).toBe('60')
+})
+
+test('an answer is taken at once while other webhooks fill the queue', async () => {
+  const world = await startWorld({ config: { concurrency: 1 } })
+  const issue = world.issue({ points: [CHANNEL] })
+  await issue.ping()
+  await issue.posted('question')
+  await world.quiet()
+  world.tracker.fault = ({ path }) => (path.includes('NONE-') ? { hang: true } : undefined)
+  for (const id of ['NONE-1', 'NONE-2', 'NONE-3']) await world.ping(id)
+  issue.say(CHANNEL.addressee, '1')
+  await issue.posted('ready')
+  expect(await world.service.store.queue.jobsOf('NONE-3')).toHaveLength(1)
 })
 
 test('issue text needs ADMIN_TOKEN, and has no route without one', async () => {

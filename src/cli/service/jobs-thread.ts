@@ -1,4 +1,5 @@
 // The entry point of the jobs' thread. Its other end is `remote-jobs.ts`.
+import { constants, getPriority, setPriority } from 'node:os'
 import { parentPort } from 'node:worker_threads'
 import type { Config } from '../../config/schema.ts'
 import type { SecretsSnapshot } from '../../config/secrets.ts'
@@ -8,6 +9,9 @@ import { connectThread } from '../../lib/thread-calls.ts'
 import type { Job, Queue } from '../../store/queue.ts'
 import { type Jobs, openJobs } from './jobs.ts'
 import { createLog } from './log.ts'
+
+/** A thread that is this much nicer gets about a third of the time of one that it shares a core with. */
+const NICER_BY = 5
 
 /** What this thread may ask of the one that answers HTTP. */
 export interface HttpThreadCalls extends Queue {
@@ -24,6 +28,7 @@ const calls = {
   async open(config: Config, snapshot: SecretsSnapshot): Promise<void> {
     secrets = copyOfSecrets(config, snapshot, () => http.refreshSecrets())
     jobs = await openJobs({ config, secrets, queue: http, log: createLog(config, secrets) })
+    lowerPriority()
   },
   ping: () => {},
   updateSecrets: (snapshot: SecretsSnapshot) => secrets.update(snapshot),
@@ -48,6 +53,14 @@ const calls = {
   sendAlert: (text: string) => jobs.sendAlert(text),
   reportVault: (problem: string | undefined) => jobs.reportVault(problem),
   close: () => jobs.close(),
+}
+
+/**
+ * Lets webhooks go first when all cores are busy. On Linux a priority belongs to one thread, and passes to the threads
+ * and processes that it starts. Elsewhere it belongs to the whole process.
+ */
+function lowerPriority(): void {
+  if (process.platform === 'linux') setPriority(Math.min(getPriority() + NICER_BY, constants.priority.PRIORITY_LOW))
 }
 
 if (!parentPort) throw new Error('This file runs only as a thread of `serve`.')
