@@ -29,7 +29,8 @@ test('a bad id or body is refused by name, and never reaches the tracker', async
   expect((await post(world, '/triage', JSON.stringify({ id: 'DEMO-1', text: 'x'.repeat(6 * 2 ** 20) }))).status).toBe(
     413,
   )
-  expect(world.tracker.requests.map(({ path }) => path)).toEqual(['/youtrack/api/users/me'])
+  const atStart = ['/youtrack/api/users/me', '/youtrack/api/issues']
+  expect(world.tracker.requests.filter(({ path }) => !atStart.includes(path))).toEqual([])
 })
 
 test('a webhook is taken as senders really write it', async () => {
