@@ -2,7 +2,6 @@ import type { Conversation, ConversationAt } from './conversation.ts'
 import { answerableAfter, evidenceStands, reopen } from './evidence.ts'
 import { transition } from './question-states.ts'
 import type { Answer, Decision, Question } from './records.ts'
-import { hashOf, sameLogin } from './text.ts'
 
 const EVENTS = { decided: 'answer', moot: 'makeMoot', replaced: 'replace' } as const
 
@@ -17,20 +16,19 @@ export function applyAnswers(conversation: ConversationAt<'evidenceChecked'>): C
   return { ...conversation, stage: 'answersApplied', questions }
 }
 
-function applyAnswer(conversation: Conversation, question: Question, { state, decision }: Answer): Question {
+function applyAnswer(conversation: Conversation, question: Question, answer: Answer): Question {
+  const { state, decision } = answer
   if (question.removed || !isNewer(decision, question) || !evidenceStands(conversation, decision)) return question
-  const overturned = whoIsOverturned(question, decision) ?? question.overturned
-  if (state === 'open') return reopen(conversation, question, { asked: decision.mark, overturned })
-  return transition(question, EVENTS[state], { decision, overturned })
+  const changes = {
+    overturned: answer.overturned ?? question.overturned,
+    usedReactions: [...new Set([...question.usedReactions, ...answer.usedReactions])],
+  }
+  if (state === 'open') return reopen(conversation, question, { ...changes, asked: decision.mark })
+  return transition(question, EVENTS[state], { ...changes, decision })
 }
 
 /** An edit of the issue's own text has no time, and shows only in the hash. */
 function isNewer({ mark, source }: Decision, question: Question): boolean {
   const since = answerableAfter(question)
   return source ? mark.at > since.at : mark.at >= since.at && mark.body !== since.body
-}
-
-function whoIsOverturned({ state, decision: old }: Question, { by, source, mark }: Decision): Question['overturned'] {
-  if (state !== 'decided' || !old?.by || sameLogin(old.by, by)) return null
-  return { id: hashOf(source, mark), whose: old.by, by }
 }

@@ -1,4 +1,4 @@
-import { type Conversation, type ConversationAt, postsOf, timeAsked } from './conversation.ts'
+import { type BuiltConversation, type Conversation, type ConversationAt, postsOf, timeAsked } from './conversation.ts'
 import { answerableAfter, sourceOf, textVersionOf } from './evidence.ts'
 import type { Comment } from './issue.ts'
 import { optionPicked } from './number-reply.ts'
@@ -14,21 +14,23 @@ interface NumberReply {
 }
 
 /** Decides the questions that were answered with a bare number, and takes those replies out of the remarks. */
-export function bindNumbers(conversation: ConversationAt<'answersApplied'>): ConversationAt<'numbersBound'> {
+export function bindNumbers(conversation: ConversationAt<'reactionsBound'>): BuiltConversation {
   const candidates = conversation.questions.flatMap((question) => numberRepliesTo(conversation, question))
   const certain = candidates.filter((candidate) => isCertain(conversation, candidate, candidates))
-  const numbers = certain.map(({ reply }) => reply)
+  // A question rests on one reply. An earlier number for it is left to the model.
+  const bound = certain.filter((each) => certain.findLast(({ question }) => question === each.question) === each)
+  const numbers = bound.map(({ reply }) => reply)
   const { body } = textVersionOf(conversation)
 
   const questions = conversation.questions.map((question) => {
-    const picked = certain.findLast((each) => each.question === question && isUnrecorded(each))
+    const picked = bound.find((each) => each.question === question && isUnrecorded(each))
     if (!picked) return question
     const { reply, option } = picked
     const where = { by: reply.author, source: sourceOf(reply), mark: { at: reply.updated, body } }
     return pickOption(question, option, { ...where, answeredAt: reply.updated })
   })
   const remarks = conversation.remarks.filter((remark) => !numbers.includes(remark))
-  return { ...conversation, stage: 'numbersBound', questions, remarks, numbers }
+  return { ...conversation, stage: 'built', questions, remarks, numbers }
 }
 
 /** The question as decided by a pick of one of its options, which no model had to read. */

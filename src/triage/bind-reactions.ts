@@ -1,5 +1,5 @@
 import { pickOption } from './bind-numbers.ts'
-import { type BuiltConversation, type Conversation, type ConversationAt, postsOf } from './conversation.ts'
+import { type Conversation, type ConversationAt, postsOf } from './conversation.ts'
 import { answerableAfter, reactionsOn, sourceOf } from './evidence.ts'
 import type { Reaction } from './issue.ts'
 import { isUndecided } from './question-states.ts'
@@ -10,9 +10,9 @@ const NUMBERS = ['one', 'two', 'three', 'four']
 const APPROVALS = ['thumbs-up', 'plus-one']
 
 /** Decides the questions whose addressees picked an option with a reaction. */
-export function bindReactions(conversation: ConversationAt<'numbersBound'>): BuiltConversation {
+export function bindReactions(conversation: ConversationAt<'answersApplied'>): ConversationAt<'reactionsBound'> {
   const questions = conversation.questions.map((question) => withReaction(conversation, question))
-  return { ...conversation, stage: 'built', questions }
+  return { ...conversation, stage: 'reactionsBound', questions }
 }
 
 function optionOf({ name }: Reaction, { options, recommended }: Question): number | null {

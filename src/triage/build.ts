@@ -15,5 +15,6 @@ export function buildConversation(issue: Issue, saved: SavedState, settings: Set
   const cleaned = removeRestrictedText(read)
   const checked = checkEvidence(cleaned)
   const answered = applyAnswers(checked)
-  return bindReactions(bindNumbers(answered))
+  const reacted = bindReactions(answered)
+  return bindNumbers(reacted)
 }

@@ -51,7 +51,7 @@ export type Stage =
   | 'restrictedRemoved'
   | 'evidenceChecked'
   | 'answersApplied'
-  | 'numbersBound'
+  | 'reactionsBound'
   | 'built'
   | 'overruleApplied'
   | 'turnsGiven'

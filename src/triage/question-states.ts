@@ -5,7 +5,7 @@ export type QuestionEvent =
   | 'answer'
   /** What people wrote leaves nothing to ask. */
   | 'makeMoot'
-  /** The words behind its outcome were edited, deleted, restricted, taken back or disputed. */
+  /** The words behind its outcome were edited, deleted, restricted, taken back or disputed, perhaps before it was written. */
   | 'reopen'
   /** Another question was posted in its place, or its own words had to be removed. */
   | 'replace'
@@ -25,6 +25,7 @@ export const TRANSITIONS: Record<QuestionState, Partial<Record<QuestionEvent, Qu
     overrule: 'overruled',
     deleteComment: 'deleted',
     waitForTurn: 'queued',
+    reopen: 'open',
   },
   // The stored name of "undecided, but behind its addressee's open question". It is not an issue's status `queued`.
   queued: {
@@ -34,6 +35,7 @@ export const TRANSITIONS: Record<QuestionState, Partial<Record<QuestionEvent, Qu
     overrule: 'overruled',
     deleteComment: 'deleted',
     takeTurn: 'open',
+    reopen: 'queued',
   },
   decided: { answer: 'decided', makeMoot: 'moot', replace: 'replaced', reopen: 'queued' },
   moot: { answer: 'decided', replace: 'replaced', reopen: 'queued' },

@@ -50,6 +50,9 @@ export const Decision = z.object({
   sources: Sources.default([]),
 })
 
+/** Someone's decision was replaced or disputed by someone else. `id` tells one such time from the next. */
+const Overturning = z.object({ id: text, whose: text, by: text.nullable() })
+
 export const QuestionState = z.enum(['open', 'queued', 'decided', 'replaced', 'moot', 'overruled', 'deleted'])
 
 export const Question = Point.extend({
@@ -69,8 +72,8 @@ export const Question = Point.extend({
   /** `question-states.ts` says what each state means. */
   state: QuestionState,
   decision: Decision.nullable(),
-  /** The last time that someone's decision was overturned by someone else. `id` tells one such time from the next. */
-  overturned: orNull(z.object({ id: text, whose: text, by: text.nullable() })),
+  /** The last time that this happened to it. */
+  overturned: orNull(Overturning),
   replacedBy: orNull(z.number()),
   /** Reactions have no time, so each one that was taken as an answer is noted, and is not taken twice. */
   usedReactions: texts.default([]),
@@ -105,6 +108,9 @@ export const Answer = z.object({
   question: z.number(),
   state: z.enum(['open', 'decided', 'replaced', 'moot']),
   decision: Decision,
+  // The question's comment may not show yet what the model saw: a pick by number or reaction that this answer overturns.
+  overturned: orNull(Overturning),
+  usedReactions: texts.default([]),
 })
 
 /** Why work should not start, though it is feasible. */

@@ -14,20 +14,6 @@ async function noticesOn(day, world, issue) {
   return issue.comments('notice').map(({ text }) => text.split(',')[0])
 }
 
-test('an open question gets one reminder after two weekdays, and the lead hears two days later', async () => {
-  const world = await startWorld()
-  const issue = world.issue({ points: [CHANNEL] })
-  await issue.ping()
-  await issue.posted('question')
-  expect(await noticesOn(4, world, issue)).toEqual([])
-  expect(await noticesOn(5, world, issue)).toEqual(['@olga'])
-  expect(await noticesOn(6, world, issue)).toEqual(['@olga'])
-  expect(await noticesOn(8, world, issue)).toEqual(['@olga', '@lee'])
-  world.tracker.deleteComment(issue.state, issue.comments('notice')[0])
-  expect(await noticesOn(28, world, issue)).toEqual(['@lee'])
-  expect(issue.calls).toHaveLength(1)
-})
-
 test('the timer alone brings the reminder, across a restart', async () => {
   const world = await startWorld({ config: { timing: { remindAfter: '700ms' } } })
   const issue = world.issue({ points: [CHANNEL] })

@@ -5,6 +5,7 @@ import {
   type Conversation,
   type Finding,
   findEvidence,
+  hashOf,
   isUndecided,
   latestText,
   type Question,
@@ -76,6 +77,11 @@ export const isBareWithdrawal = (conversation: Conversation, reported: ReportedA
   points.length === 0 &&
   conversation.questions.some((question) => question.number === reported.question && isUndecided(question))
 
+function whoIsOverturned({ state, decision }: Question, { by, source, mark }: Finding): Answer['overturned'] {
+  if (state !== 'decided' || !decision?.by || sameLogin(decision.by, by)) return null
+  return { id: hashOf(source, mark), whose: decision.by, by }
+}
+
 interface Reading {
   answer?: Answer
   /** The point that is asked in place of the question with this number. */
@@ -89,10 +95,11 @@ function readAnswer(conversation: Conversation, reported: ReportedAnswer, points
   const option = reported.status === 'answered' ? validOption(question.options, reported.option) : null
   const text = reported.decision?.trim() || (option && question.options[option - 1]) || ''
 
-  function answer(state: Answer['state'], finding: Finding, evidence: string): Answer {
+  const answer = (state: Answer['state'], finding: Finding, evidence: string): Answer => {
     const answeredAt = finding.source ? finding.mark.at : conversation.issue.updated
     const decision = { ...finding, answeredAt, text, option, evidence, byNumber: false, sources: [] }
-    return { question: question?.number ?? reported.question, state, decision }
+    const { number, usedReactions } = question
+    return { question: number, state, decision, overturned: whoIsOverturned(question, finding), usedReactions }
   }
 
   // A decision that the model doubts without anyone's words is neither kept nor replaced: the question is put again.
