@@ -5,6 +5,7 @@ import {
   buildConversation,
   decide,
   type Issue,
+  isCodeWithheld,
   type Judgement,
   type NextSteps,
   NOTHING_SAVED,
@@ -32,7 +33,9 @@ export interface Preview {
 /** What the service would post on an issue if it were assigned to the bot. Nothing is written or stored. */
 export async function preview(tools: PreviewTools, issue: Issue, options: AskOptions = {}): Promise<Preview> {
   const { settings, model, readContext, redact } = tools
-  const assigned = { ...issue, assignees: [settings.bot] }
+  // Assigning a guest's issue to an agent is what opens the code to it, so that must not be pretended.
+  const mustStayAsItIs = isCodeWithheld(buildConversation(issue, NOTHING_SAVED, settings))
+  const assigned = mustStayAsItIs ? issue : { ...issue, assignees: [settings.bot] }
   function decideWith(judgement: Judgement | null) {
     const conversation = buildConversation(assigned, { ...NOTHING_SAVED, judgement }, settings)
     return { conversation, steps: decide(conversation, { now: Date.now(), redact }) }

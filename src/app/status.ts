@@ -60,7 +60,7 @@ export function statusOfJob(record: IssueRecord, end: JobEnd): StatusAndReason {
 /** What the table keeps. A job that could not finish leaves a question as open as it was, and a verdict as old. */
 export function statusToStore(record: IssueRecord, ofJob: StatusAndReason): StatusAndReason {
   const wasSettled = record.known === 1 && record.status !== 'queued'
-  const couldNotRead = record.failure?.about === READING && record.status !== 'failed'
+  const couldNotRead = record.failure?.about === READING
   const isInterrupted = (ofJob.status === 'queued' && !record.waitsFor) || couldNotRead
   return wasSettled && isInterrupted ? { status: record.status, reason: record.reason } : ofJob
 }

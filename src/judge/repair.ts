@@ -14,15 +14,16 @@ const RISK = new RegExp(`${key('risk')}([^\\s,}"']*)`, 'gi')
 const QUESTION = new RegExp(`${key('question')}\\s*[^\\s\\d"']`, 'gi')
 const REFUSAL = new RegExp(`${key('feasible')}(?:false|no|0)|${key('(?:obstacle|hold)')}(?!null|none)[^\\s"',}]`, 'i')
 const DISPUTE = new RegExp(`${key('status')}open`, 'i')
+const LISTS_QUESTIONS = /\bquestions\b\W*?\[\s*[^\s\]]/
 const VERDICT = new RegExp(key('feasible'), 'i')
 
 /** What can be told from the raw text of a reply that could not be used. */
 function doubtsIn(text: string, minRisk: number): 'some' | 'none' | 'unknown' {
   const risks = [...text.matchAll(RISK)].map(([, risk = '']) => risk)
   const isSlight = (risk: string) => /^\d+$/.test(risk) && Number(risk) < minRisk
-  const hasUnratedQuestion =
-    (text.match(QUESTION)?.length ?? 0) > risks.length && /\bquestions\b\W*\[\s*[^\s\]]/.test(text)
-  if (REFUSAL.test(text) || hasUnratedQuestion || !risks.every(isSlight)) return 'some'
+  const hasUnratedQuestion = (text.match(QUESTION)?.length ?? 0) > risks.length && LISTS_QUESTIONS.test(text)
+  const listsWithoutRisks = risks.length === 0 && LISTS_QUESTIONS.test(text)
+  if (REFUSAL.test(text) || listsWithoutRisks || hasUnratedQuestion || !risks.every(isSlight)) return 'some'
   const isWholeVerdict = VERDICT.test(text) && /\bquestions\b\W*\[/.test(text) && !DISPUTE.test(text)
   if (isWholeVerdict) return 'none'
   if (/[?？]/.test(text)) return 'some'

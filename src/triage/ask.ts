@@ -18,10 +18,12 @@ export function toQuestion(
   conversation: Conversation,
   point: Omit<Point, 'today' | 'sources'> & Partial<Point>,
 ): Question {
-  const { team } = conversation
+  const { team, judgement } = conversation
+  // An agent's question has no sources of its own, and may repeat whatever the `ready` comment does.
+  const sources = judgement?.sources ? { quote: [], wording: judgement.sources } : null
   return {
     kind: 'question',
-    ...pointOf({ today: null, sources: null, ...point }),
+    ...pointOf({ today: null, sources, ...point }),
     ...unnamedUnread(conversation),
     number: nextQuestionNumber(conversation),
     language: team.languageOf(point.addressee),

@@ -6,6 +6,7 @@ import { isUnposted, questionNotices, refusalNotices, responseNotices } from './
 import type { Ready, SavedState } from './posts.ts'
 import { recordedQuestion } from './read-comments.ts'
 import { failureNotices, questionReminders } from './reminders.ts'
+import { decisionLeaks } from './remove-restricted.ts'
 import { keptVerdict, runIdOf } from './verdicts.ts'
 
 export interface Circumstances {
@@ -63,8 +64,7 @@ function onlyRemovals(conversation: Conversation): Wanted {
   const questions = conversation.questions.filter((question) => {
     const shown = recordedQuestion(conversation, question.number)?.post
     if (!shown) return false
-    const hasLostDecision = shown.decision !== null && question.decision === null
-    return shown.removed !== question.removed || shown.quote !== question.quote || hasLostDecision
+    return shown.removed !== question.removed || shown.quote !== question.quote || decisionLeaks(conversation, shown)
   })
   return { questions, verdict: keptVerdict(conversation)?.post, notices: [] }
 }

@@ -3,6 +3,7 @@ import { mapStrings } from '../lib/map-strings.ts'
 import { type Conversation, commentOf, isDeleted, isRestricted, type Posted, postsOf } from './conversation.ts'
 import { keyOf, type Notice, type Post, type Verdict } from './posts.ts'
 import type { Question } from './records.ts'
+import { withoutIssueText } from './run-notices.ts'
 import { sameLogin } from './text.ts'
 
 export type Write =
@@ -47,7 +48,11 @@ export function diff(conversation: Conversation, wanted: Wanted, redact: (text: 
   const leaking = postsOf(conversation, 'notice').filter(({ post }) => leakingKeys.includes(post.key))
   const needless = copies.filter((copy) => isBots(copy) && !copy.hasOtherText?.())
   const shown = wanted.questions.filter((one) => !isDeleted(conversation, one) && !isRestricted(conversation, one))
+  // A run's comment repeats the checks of the verdict that it worked to. It goes first, while that verdict still shows why.
+  const hasLeakingVerdict = stale.some(({ post }) => leakingKeys.includes(keyOf(post)))
+  const runs = hasLeakingVerdict ? postsOf(conversation, 'notice').filter(isBots) : []
   return [
+    ...runs.flatMap(({ post }) => ('verdict' in post ? ensure(withoutIssueText(post)) : [])),
     ...stale.flatMap(({ post: { kind, number, language, overrule } }) =>
       ensure({ kind: 'superseded', was: kind, number, language, overrule }),
     ),

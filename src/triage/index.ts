@@ -53,7 +53,14 @@ export * from './run-notices.ts'
 export { samePoint } from './same-point.ts'
 export { toSavedState } from './saved-state.ts'
 export { hasOurPosts, urgencyOf, whyIgnored } from './scope.ts'
-export { createSourceFinder, readOutsideSource, type Source, sourceIds, sourcesOf } from './sources.ts'
+export {
+  createSourceFinder,
+  readOutsideSource,
+  type Source,
+  sourceIds,
+  sourcesOf,
+  sourcesOfDecision,
+} from './sources.ts'
 export { availableAgents, isOurs, type Person, projectSettings, type Settings, teamHash } from './team.ts'
 export { hashOf, holdsPassage, sameLogin, wordsOf } from './text.ts'
 export { builtReady, keptVerdict, runIdOf, translationKey } from './verdicts.ts'

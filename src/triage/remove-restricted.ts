@@ -2,7 +2,7 @@ import { type Conversation, type ConversationAt, isRestricted, type Posted, time
 import { keyOf } from './posts.ts'
 import { transition } from './question-states.ts'
 import type { Judgement, Point, Question } from './records.ts'
-import { createSourceFinder, isRestrictedSource } from './sources.ts'
+import { createSourceFinder, isRestrictedSource, sourcesOfDecision } from './sources.ts'
 
 /** Takes out of the conversation whatever repeats text that has been restricted since it was written. */
 export function removeRestrictedText(conversation: ConversationAt<'read'>): ConversationAt<'restrictedRemoved'> {
@@ -11,6 +11,7 @@ export function removeRestrictedText(conversation: ConversationAt<'read'>): Conv
   const waived = conversation.waived.filter((point) => !Object.values(leaksOf(conversation, point)).includes(true))
   const hasJustCleaned =
     waived.length < conversation.waived.length ||
+    questions.some((question) => decisionLeaks(conversation, question)) ||
     questions.some((question, at) => question !== conversation.questions[at] && !isRestricted(conversation, question))
   const removed = questions.filter((question) => question.removed).map(({ number }) => number)
 
@@ -41,6 +42,10 @@ export function removeRestrictedText(conversation: ConversationAt<'read'>): Conv
 
 export const anyRestricted = ({ issue }: Conversation, sources: string[]): boolean =>
   sources.some((id) => isRestrictedSource(issue, id))
+
+/** `checkEvidence` then drops the decision, as it does when an answer is deleted. */
+export const decisionLeaks = (conversation: Conversation, { decision }: Question): boolean =>
+  decision !== null && anyRestricted(conversation, sourcesOfDecision(decision))
 
 /** For text whose sources were not recorded: whether it repeats an earlier comment that is restricted now. */
 function repeatsRestricted({ issue }: Conversation, texts: (string | null)[], writtenAt: number): boolean {

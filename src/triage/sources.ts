@@ -2,7 +2,7 @@
 // its sources: the ids of the comments, files, fields, issues and articles whose words it repeats.
 import type { Issue } from './issue.ts'
 import type { Post, SavedState } from './posts.ts'
-import type { Point } from './records.ts'
+import type { Decision, Point } from './records.ts'
 import { hashOf, wordsOf } from './text.ts'
 
 export interface Source {
@@ -71,6 +71,10 @@ export function isRestrictedSource(issue: Issue, id: string): boolean {
     issue.textFields.some(({ name }) => sourceIds.field(name) === id)
   return !isVisible && !issue.deletedIds.includes(id)
 }
+
+/** A pick of an option repeats nobody's words. Any other decision holds its evidence. */
+export const sourcesOfDecision = ({ source, sources, byNumber }: Decision): string[] =>
+  source && !byNumber ? [source.id, ...sources] : sources
 
 /** Every source that these comments, or what the database holds of the issue, draw on. */
 export function sourcesOf(posts: Post[], saved?: SavedState): string[] {

@@ -34,18 +34,24 @@ export async function run(source: string, options: Options): Promise<ExitCode> {
   return status === 'ready' ? EXIT.done : status === 'failed' ? EXIT.failed : EXIT.waiting
 }
 
+/** The tracker's libraries take a while to load, and a draft may need none of them. */
+async function openYouTrack(config: Config, secrets: Secrets) {
+  const { createYouTrack } = await import('../../youtrack/client.ts')
+  return createYouTrack(config.youtrack, secrets)
+}
+
 async function inTracker(id: string, config: Config, secrets: Secrets, { project }: Options): Promise<Preview> {
   if (project !== undefined)
     throw new UsageError(`--project is for a draft. ${id} is judged in the project that it is in.`)
-  // The tracker's libraries take a while to load, and a draft needs none of them.
-  const { createYouTrack } = await import('../../youtrack/client.ts')
-  const youtrack = createYouTrack(config.youtrack, secrets)
+  const youtrack = await openYouTrack(config, secrets)
   const tools = await openPreviewTools(config, secrets, youtrack)
   return checkIssue({ ...tools, youtrack }, id).finally(tools.close)
 }
 
 async function inFile(file: string, config: Config, secrets: Secrets, { project }: Options): Promise<Preview> {
   const draft = readTaskFile(file)
-  const tools = await openPreviewTools(config, secrets)
+  // With the tracker at hand, a project's draft also sees the issues that it names and earlier decisions.
+  const hasTracker = project !== undefined && config.youtrack.url && secrets.get('YOUTRACK_TOKEN')
+  const tools = await openPreviewTools(config, secrets, hasTracker ? await openYouTrack(config, secrets) : undefined)
   return checkDraft(tools, { ...draft, project }).finally(tools.close)
 }

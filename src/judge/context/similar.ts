@@ -1,5 +1,5 @@
 import { Fault } from '../../lib/errors.ts'
-import { type IssueHead, UNREAD } from '../../triage/index.ts'
+import { DRAFT_ID, type IssueHead, UNREAD } from '../../triage/index.ts'
 import { issueItem } from './issue-item.ts'
 import type { ContextSource } from './source.ts'
 
@@ -14,10 +14,12 @@ const openingOf = (text: string) =>
 
 /** The issues that YouTrack finds most like this one, so that a duplicate is seen. */
 export const similarIssues: ContextSource = async ({ issue }, { youtrack, readOtherIssue }) => {
+  // The search takes only the id of a filed issue.
+  if (issue.id === DRAFT_ID) return {}
   let hits: IssueHead[]
   try {
     // The query holds ids only, so nobody's words can become search syntax.
-    hits = await youtrack.search(`project: ${issue.project.key} looks like: ${issue.key}`, MOST_HITS)
+    hits = await youtrack.search(`project: {${issue.project.key}} looks like: ${issue.key}`, MOST_HITS)
   } catch (error) {
     if (!(error instanceof Fault)) throw error
     return { unread: [UNREAD.similarIssues] }

@@ -6,6 +6,7 @@ import {
   readOutsideSource,
   type Source,
   sourceIds,
+  sourcesOfDecision,
   wordingOf,
 } from '../../triage/index.ts'
 import type { Material } from '../context/index.ts'
@@ -68,6 +69,7 @@ export function withSources(
     ...recalled.map((decision) => sourceIds.decision(decision.issue, decision.text)),
     ...points.flatMap(({ sources }) => [...(sources?.quote ?? []), ...(sources?.wording ?? [])]),
     ...(response?.sources ?? []),
+    ...answers.flatMap(({ decision }) => sourcesOfDecision(decision)),
   ]
   return { ...judgement, points, answers, response, sources: [...new Set(all)] }
 }
