@@ -4,11 +4,19 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf, UsageError } from '../lib/errors.ts'
 import { readText } from '../lib/files.ts'
+import type { Answered } from '../model/client.ts'
 import { parseJson } from './jsonl.ts'
-import { verdictSchema } from './outcome.ts'
 
-const entrySchema = z.object({ verdict: verdictSchema, usd: z.number().nullable() })
-type Entry = z.output<typeof entrySchema>
+interface Entry<Reply> {
+  answered: Answered<Reply>
+  usd: number | null
+}
+
+const entryOf = <Reply>(reply: z.ZodType<Reply>): z.ZodType<Entry<Reply>> =>
+  z.object({
+    answered: z.object({ reply, beforeRepair: reply.optional(), firstText: z.string().optional() }),
+    usd: z.number().nullable(),
+  })
 
 export type Cache = ReturnType<typeof openCache>
 
@@ -31,10 +39,11 @@ export function openCache(folder: string, baseUrl: string) {
 
   writing(() => mkdirSync(folder, { recursive: true }))
   return {
-    get(request: object): Entry | undefined {
+    get<Reply>(request: object, schema: z.ZodType<Reply>): Entry<Reply> | undefined {
       const file = fileFor(request)
-      return existsSync(file) ? entrySchema.safeParse(parseJson(readText(file))).data : undefined
+      return existsSync(file) ? entryOf(schema).safeParse(parseJson(readText(file))).data : undefined
     },
-    set: (request: object, entry: Entry) => writing(() => writeFileSync(fileFor(request), JSON.stringify(entry))),
+    set: (request: object, entry: Entry<unknown>) =>
+      writing(() => writeFileSync(fileFor(request), JSON.stringify(entry))),
   }
 }

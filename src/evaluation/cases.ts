@@ -1,20 +1,24 @@
+import { dirname, resolve } from 'node:path'
 import { z } from 'zod'
+import { isLocalPath, repository } from '../config/repository-schema.ts'
 import { language, lowerCased } from '../config/values.ts'
-import { readJsonl } from './jsonl.ts'
+import { namesRound } from './batch.ts'
+import { readJsonl, rowId } from './jsonl.ts'
 
 /** Tools that export tables write an empty cell as null or as an empty string. */
 const optional = <T extends z.ZodType>(schema: T) =>
   z.preprocess((value) => (value === null || value === '' ? undefined : value), schema.optional())
 
-export const caseId = z
-  .union([z.string().trim(), z.number()], 'write a name or a number')
-  .transform(String)
-  .refine(Boolean, 'write a name or a number')
-
 const LABEL_HINT = 'write "clear" or "vague"'
 
+const OPEN_HINT = 'write a list of { "decision": "…", "chosen": "…" }'
+
+const openDecision = z.object({ decision: z.string(OPEN_HINT), chosen: optional(z.string(OPEN_HINT)) }, OPEN_HINT)
+/** A path or URL alone, or a repository's settings as the config has them. */
+const caseRepository = z.preprocess((value) => (typeof value === 'object' ? value : { url: value }), repository)
+
 const caseSchema = z.object({
-  id: caseId,
+  id: rowId,
   title: z.string('write the title as text').trim().min(1, 'write the title as text'),
   description: z
     .string('write the description as text, or "" for none')
@@ -22,18 +26,30 @@ const caseSchema = z.object({
     .transform((text) => (text ?? '').replace(/\r\n?/g, '\n').trim()),
   label: optional(lowerCased(z.enum(['clear', 'vague'], LABEL_HINT))),
   language: optional(language),
-  pair: optional(caseId),
+  pair: optional(rowId),
   team: optional(z.string("write the project's description as text")),
   feasible: optional(z.union([z.boolean(), z.stringbool()], 'write true or false')),
+  repository: optional(caseRepository),
+  commit: optional(z.string("write the commit's hash as text").trim()),
+  open: optional(z.array(openDecision, OPEN_HINT)),
+  fact: optional(z.string('write what the code shows as text')),
+  kind: optional(rowId.transform((kind) => kind.toLowerCase())),
 })
 
 export type Case = z.output<typeof caseSchema>
 
 export function readCases(file: string): Case[] {
   const lines = new Map<string, number>()
-  return readJsonl(file, caseSchema, ({ id, label, feasible }, line) => {
+  const rows = readJsonl(file, caseSchema, ({ id, label, feasible, open }, line) => {
     if (lines.has(id)) return `id: ${JSON.stringify(id)} is already on line ${lines.get(id)}`
     lines.set(id, line)
-    return label === undefined && feasible === undefined ? `label: ${LABEL_HINT}` : undefined
+    if (namesRound(id)) return 'id: an ending such as ":round-2" is kept for the request after a look'
+    return label === undefined && feasible === undefined && open === undefined ? `label: ${LABEL_HINT}` : undefined
   })
+  return rows.map((row) => ({ ...row, label: labelOf(row), repository: repositoryOf(row, dirname(file)) }))
 }
+
+const labelOf = ({ label, open }: Case): Case['label'] => label ?? (open && (open.length > 0 ? 'vague' : 'clear'))
+
+const repositoryOf = ({ repository }: Case, folder: string): Case['repository'] =>
+  repository && isLocalPath(repository.url) ? { ...repository, url: resolve(folder, repository.url) } : repository

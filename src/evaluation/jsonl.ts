@@ -1,8 +1,13 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import { UsageError } from '../lib/errors.ts'
 import { readText } from '../lib/files.ts'
 
 const SHOWN_MISTAKES = 10
+
+export const rowId = z
+  .union([z.string().trim(), z.number()], 'write a name or a number')
+  .transform(String)
+  .refine(Boolean, 'write a name or a number')
 
 /** Reads one JSON object a line, skipping blank lines. `check` may name a further mistake in a well-formed row. */
 export function readJsonl<Row>(

@@ -1,12 +1,17 @@
-import { z } from 'zod'
+import type { Judgement } from '../triage/index.ts'
 
-/** The part of the model's judgement that is scored. */
-export const verdictSchema = z.object({
-  feasible: z.boolean(),
-  questions: z.array(z.object({ question: z.string(), risk: z.number() })),
-})
+/** What the replies for one case took. */
+export interface Usage {
+  /** Null when the provider did not say. */
+  usd: number | null
+  /** One for the first reply, and one more after each `look`. */
+  rounds: number
+  /** Replies with faults, which get a repair call. In a Batch file they get none, and are only counted. */
+  repairs: number
+}
 
-export type Verdict = z.output<typeof verdictSchema>
+/** What came of one case: a judgement, or why there is none. */
+export type Outcome = Usage & ({ judgement: Judgement } | { failure: string })
 
-/** What came of one case: a verdict, or why there is none. `usd` is null when the provider did not say. */
-export type Outcome = { usd: number | null } & ({ verdict: Verdict } | { failure: string })
+export const addCosts = (one: number | null, other: number | null): number | null =>
+  one === null || other === null ? null : one + other

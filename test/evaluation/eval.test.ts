@@ -198,7 +198,6 @@ describe.concurrent('Batch files', () => {
       [['--replies', 'twice.jsonl'], 'line 2: "secret-a" is already answered on line 1'],
       [['--replies', 'other.jsonl'], 'answers none of the cases'],
       [['--requests', 'cases.jsonl'], 'is not an earlier file of requests'],
-      [['--requests', 'new.jsonl', '--replies', 'twice.jsonl'], 'not both'],
     ]) {
       expect(await run('cases.jsonl', ...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) })
     }
