@@ -6,7 +6,10 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
 export type ScratchFolder = ReturnType<typeof scratchFolder>
 
-/** A folder that is removed however the process ends. Node skips its exit handlers on a signal, so a signal becomes an exit. */
+/**
+ * A folder that is removed however the process ends. Node skips its exit handlers on a signal, so a signal is turned
+ * into an exit.
+ */
 export function scratchFolder() {
   const path = mkdtempSync(join(tmpdir(), 'issue-triage-demo-'))
   const exit = (signal: NodeJS.Signals) => process.exit(128 + constants.signals[signal])

@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { Http } from '../youtrack/http.ts'
 import { segment } from '../youtrack/ids.ts'
-import { TAG_FIELDS, Tag } from '../youtrack/schemas.ts'
+import { TAG_FIELDS, Tag, USER_FIELDS } from '../youtrack/schemas.ts'
 import { Named, Transition } from '../youtrack/state-field.ts'
 import { loginsIn, type ProjectField, readProjectFields } from './project-fields.ts'
 
@@ -48,7 +48,7 @@ const Sample = z
     tags: tags ?? [],
   }))
 
-const USER_FIELDS = 'id,login,fullName,banned,guest'
+/** Unlike triage's own reading of a user, this tells a hidden key from a false one. */
 const User = z.object({
   id: z.string(),
   login: z.string().default(''),

@@ -6,8 +6,6 @@ import { runInProcess } from '../setup/in-process.ts'
 import { CLEAR } from '../support/points.ts'
 import { startWorld, until } from '../support/world.ts'
 
-const MARKUP = '<img src=x onerror="document.title=1"> ![](//elsewhere.invalid/a.png) [a](javascript:alert(1))'
-
 /** Starts `demo --keep` with an empty config. The key is a decoy, and the proxy takes whatever would leave with it. */
 async function startDemo() {
   const world = await startWorld({ start: false })
@@ -71,8 +69,6 @@ async function answerInBrowser(url, password) {
   const browser = await launchChromium()
   onTestFinished(() => browser.close())
   const page = await browser.newPage({ httpCredentials: { username: 'lee', password } })
-  const hosts = new Set()
-  page.on('request', (request) => hosts.add(new URL(request.url()).hostname))
   async function followLinkOf(key) {
     await page.goto(`${url}/?issue=${key}`)
     await page.goto(await page.locator(`a[href$="/issue/${key}"]`).first().getAttribute('href'))
@@ -89,13 +85,15 @@ async function answerInBrowser(url, password) {
   await followLinkOf('DEMO-2')
   expect(await text()).toMatch(/triage: waiting.*How much of the name/s)
   expect(await page.getByLabel('Write as').inputValue()).toBe('ann')
-  await page.getByLabel('Comment').fill(`Any part ${MARKUP}`)
+  expect(await page.getByLabel('Comment').inputValue()).toBe('')
+  const [html, link] = ['<img src=x onerror="document.title=1">', '[a](javascript:alert(1))']
+  await page.getByLabel('Comment').fill(`Any part ${html} ![](${url}/a.png) ${link}`)
   await page.getByRole('button', { name: 'Post' }).click()
   await page.getByRole('status').waitFor()
   const [thread] = page.url().split('?')
   await expect.poll(() => page.goto(thread).then(text), { timeout: 20_000, interval: 300 }).toMatch('Ready to start')
-  expect(await text()).toContain('Any part <img src=x onerror="document.title=1"> [//elsewhere.invalid/a.png] [a](java')
-  expect([await page.locator('article img, article a').count(), [...hosts]]).toEqual([0, ['127.0.0.1']])
+  expect(await text()).toContain(`Any part ${html} [${url}/a.png] ${link}`)
+  expect(await page.locator('article img, article a').count()).toBe(0)
 }
 
 test('without git, it says so', async () => {

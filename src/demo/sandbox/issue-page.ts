@@ -43,8 +43,8 @@ export function addIssuePage(server: FastifyInstance, state: TrackerState): void
     ({ params, body, headers }, reply) => {
       const issue = state.findIssue(params.id)
       if (!issue) return sendPage(reply, 404, { missing: params.id })
-      const refuse = (status: number, problem: string, draft?: string) =>
-        sendPage(reply, status, { issue: viewOf(state, issue), problem, draft })
+      const refuse = (status: number, problem: string, typed?: string) =>
+        sendPage(reply, status, { issue: viewOf(state, issue), problem, typed })
       // A comment can cost a call to a real model, so another site's page must not be able to post one.
       if (headers.origin !== `http://${headers.host}`) return refuse(403, 'Use the form on this page.')
       const text = typeof body?.text === 'string' ? body.text.replaceAll('\r\n', '\n').trim() : ''
