@@ -8,6 +8,11 @@ import type { Tables } from './tables.ts'
 
 const POOL = { application_name: 'issue-triage', max: 8, query_timeout: 30_000 }
 
+interface Statement {
+  sql: string
+  parameters: unknown[]
+}
+
 /** The tables that replicas share. */
 export async function openPostgresDatabase(url: string): Promise<OpenDatabase> {
   const pool = new pg.Pool({ ...poolOptions(url), ...POOL })
@@ -16,34 +21,60 @@ export async function openPostgresDatabase(url: string): Promise<OpenDatabase> {
   const ignore = () => {}
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore))
 
-  const dialect = new PostgresDialect({ pool: forKysely(pool) })
+  let lastRefused: Statement | undefined
+  const kyselyPool = forKysely(pool, (statement) => {
+    lastRefused = statement
+  })
+  const dialect = new PostgresDialect({ pool: kyselyPool })
   await migrate(dialect, 'The database in DATABASE_URL').catch(async (error) => {
     await pool.end()
     throw error
   })
   const db = new Kysely<Tables>({ dialect })
-  return { db, check: () => clockStore(db).set('storageChecked', Date.now()) }
+
+  async function check(): Promise<void> {
+    // The write below touches one small table, so it would miss a table that is damaged, gone or cannot grow.
+    if (lastRefused) await tryWithoutEffect(kyselyPool, lastRefused)
+    lastRefused = undefined
+    await clockStore(db).set('storageChecked', Date.now())
+  }
+  return { db, check }
 }
 
-/** Turns the database's own trouble into a `Fault`. */
-const forKysely = (pool: pg.Pool): PostgresPool => ({
+/** Rejects if the database still has a fault with this statement. */
+async function tryWithoutEffect(pool: PostgresPool, { sql, parameters }: Statement): Promise<void> {
+  const client = await pool.connect()
+  try {
+    await client.query('BEGIN', [])
+    await client.query(sql, parameters)
+  } catch (error) {
+    if (error instanceof Fault) throw error
+  } finally {
+    // Discarding the connection rolls the transaction back.
+    client.release(true)
+  }
+}
+
+/** Turns the database's own trouble into a `Fault`. `onRefused` hears of a statement that met a lasting one. */
+const forKysely = (pool: pg.Pool, onRefused: (statement: Statement) => void): PostgresPool => ({
   end: () => pool.end(),
   async connect() {
     try {
-      return clientForKysely(await pool.connect())
+      return clientForKysely(await pool.connect(), onRefused)
     } catch (error) {
       throw databaseFault(error)
     }
   },
 })
 
-function clientForKysely(client: pg.PoolClient): PostgresPoolClient {
+function clientForKysely(client: pg.PoolClient, onRefused: (statement: Statement) => void): PostgresPoolClient {
   // After a time-out the connection is still busy with that query, so it must not be used again.
   let failed = false
   const query = (sql: string, parameters: unknown[]) =>
     client.query(sql, parameters).catch((error) => {
       const explained = explainQueryError(error)
       failed ||= explained instanceof Fault
+      if (explained instanceof Fault && !explained.transient) onRefused({ sql, parameters })
       throw explained
     })
   return {

@@ -118,7 +118,7 @@ describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
     expect(await outcomeOf(`sslmode=require&sslrootcert=${ca}.missing`)).toContain('Check the files')
   })
 
-  test('a read-only database fails the checks until it is mended, and a wrong query is no fault', async (context) => {
+  test('a read-only or damaged database fails the checks until it is mended, but no wrong query does', async (context) => {
     const url = await postgres.freshDatabase()
     const [queue, tables] = [await open(context, url, () => {}), await openPostgresDatabase(url)]
     context.onTestFinished(() => tables.db.destroy())
@@ -133,6 +133,13 @@ describe.skipIf(!hasPostgres).concurrent('on a real PostgreSQL', () => {
     await setReadOnly('off')
     await until(async () => (await problems()).every((problem) => problem === undefined))
     expect(await query(url, 'SELECT id FROM issue_triage_queue.job')).toEqual([])
+
+    // A fault of one table shows once a query has met it, and the check leaves no row behind.
+    await query(url, 'ALTER TABLE spend RENAME TO lost')
+    await expect(tables.db.insertInto('spend').values({ day: 'today', usd: 1 }).execute()).rejects.toThrow(Fault)
+    expect(await problems()).toEqual([undefined, expect.stringContaining('Restore a backup')])
+    await query(url, 'ALTER TABLE lost RENAME TO spend')
+    expect([await problems(), await query(url, 'SELECT * FROM spend')]).toEqual([[undefined, undefined], []])
     await expect(sql`SELECT nonsense`.execute(tables.db)).rejects.toSatisfy((error) => error.code === '42703')
   })
 
