@@ -5,6 +5,7 @@ import type { AddCommand } from './usage/add-command.ts'
 import { addEvalCommand } from './usage/eval.ts'
 import { addHarnessCommands } from './usage/harness.ts'
 import { addSetupCommands } from './usage/setup.ts'
+import { addToolCommands } from './usage/tools.ts'
 import { addTriageCommands } from './usage/triage.ts'
 
 export function createProgram(): Command {
@@ -28,6 +29,7 @@ export function createProgram(): Command {
 
   addSetupCommands(command)
   addTriageCommands(command)
+  addToolCommands(command)
   addEvalCommand(command)
   addHarnessCommands(command)
   return program

@@ -1,0 +1,92 @@
+import { pMapIterable } from 'p-map'
+import { z } from 'zod'
+import { readIssueState, type TrackerAccess } from '../app/issue-state.ts'
+import { openClaim } from '../harness/work/claims.ts'
+import { Fault } from '../lib/errors.ts'
+import { withRetries } from '../lib/retry.ts'
+import { type IssueHead, isFinished, whyIgnored } from '../triage/index.ts'
+import { defineTool, urlOf } from './tool.ts'
+
+const READY_TAG = 'triage: ready'
+const AT_ONCE = 8
+
+const Listed = z.object({
+  issueId: z.string(),
+  url: z.string(),
+  title: z.string().nullable().describe('Null for a restricted issue.'),
+  goal: z.string().nullable().describe('Null for a restricted issue.'),
+  assignees: z.array(z.string()),
+  bestAgent: z.string().nullable().describe('The registered agent that triage found to fit best, if any.'),
+  claimedBy: z
+    .string()
+    .nullable()
+    .describe('The agent that is already working on it, if any. Leave such an issue alone.'),
+})
+
+const Unread = z.object({ issueId: z.string(), error: z.string() })
+
+type Listed = z.output<typeof Listed>
+type Unread = z.output<typeof Unread>
+
+export const listReady = defineTool({
+  name: 'list_ready',
+  title: 'List ready issues',
+  description:
+    'Lists the issues that triage has found feasible and unambiguous, and that no agent has finished. The most ' +
+    'urgent come first, and then the oldest. An issue that people have changed since its verdict is left out. ' +
+    'Call get_task for the one that you take.',
+  annotations: { readOnlyHint: true },
+  inputSchema: z.object({
+    project: z.string().trim().optional().describe("A project's key, such as DEMO. By default, all projects."),
+    limit: z.int().min(1).max(100).default(20).describe('The most issues to list.'),
+  }),
+  outputSchema: z.object({
+    issues: z.array(Listed),
+    hasMore: z.boolean().describe('Whether the limit left out ready issues.'),
+    unread: z.array(Unread).describe('Issues that may be ready, but could not be read.'),
+  }),
+
+  async run({ project, limit }, tracker, signal) {
+    const hits = await withRetries(() => candidates(tracker), signal)
+    const wanted = project ? hits.filter((hit) => hit.project.key.toUpperCase() === project.toUpperCase()) : hits
+    const issues: Listed[] = []
+    const unread: Unread[] = []
+    for await (const found of pMapIterable(wanted, (hit) => describe(tracker, hit), { concurrency: AT_ONCE })) {
+      signal.throwIfAborted()
+      if (!found) continue
+      if ('error' in found) unread.push(found)
+      else if (issues.length < limit) issues.push(found)
+      else return { issues, hasMore: true, unread }
+    }
+    return { issues, hasMore: false, unread }
+  },
+})
+
+/** The tag only narrows the search; the `ready` comment decides. YouTrack refuses a query with a tag it does not know. */
+async function candidates({ youtrack, settings }: TrackerAccess): Promise<IssueHead[]> {
+  const tag = (await youtrack.tags.find(READY_TAG, settings.bot)) ? `tag: {${READY_TAG}} ` : ''
+  const hits = await youtrack.search(`#Unresolved ${tag}sort by: created asc`)
+  const rank = ({ priorityRank }: IssueHead) => priorityRank ?? Number.MAX_SAFE_INTEGER
+  return hits.filter((hit) => !whyIgnored(hit, settings)).sort((a, b) => rank(a) - rank(b) || a.created - b.created)
+}
+
+async function describe(tracker: TrackerAccess, { id, key }: IssueHead): Promise<Listed | Unread | undefined> {
+  try {
+    const { conversation, ready } = await readIssueState(tracker, id)
+    if (!ready || ready.restricted || isFinished(conversation)) return undefined
+    const { issue } = conversation
+    return {
+      issueId: issue.key,
+      url: urlOf(tracker, issue.key),
+      // The list is read by an agent that is working on some other issue.
+      title: issue.restricted ? null : issue.summary,
+      goal: issue.restricted ? null : ready.post.goal,
+      assignees: issue.assignees,
+      bestAgent: ready.post.agent,
+      claimedBy: openClaim(conversation)?.post.agent ?? null,
+    }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    return { issueId: key, error: error.message }
+  }
+}
