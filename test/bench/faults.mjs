@@ -27,6 +27,8 @@ const KINDS = [
 ]
 const SHARE_WITH_IMAGES = 0.15
 const LONGEST_LIFE_MS = 6000
+/** The same number twice within three seconds counts as one answer, and people here always answer with 2. */
+const BETWEEN_ANSWERS_MS = 3100
 const PATIENCE_MS = 15 * 60_000
 
 const { values: options, positionals: chosen } = parseArgs({
@@ -60,10 +62,14 @@ function watch(run) {
     for (const point of issue.points) {
       if (issue.asked.has(point) || !issue.botComments().some(({ text }) => text.includes(point.question))) continue
       issue.asked.add(point)
-      setTimeout(() => {
-        issue.answeredAt.push(Date.now())
-        issue.answer(point, issue.random() < issue.shareInWords)
-      }, issue.random() * 2000)
+      const pauseMs = issue.answeredAt.length > 0 ? BETWEEN_ANSWERS_MS : 0
+      setTimeout(
+        () => {
+          issue.answeredAt.push(Date.now())
+          issue.answer(point, issue.random() < issue.shareInWords)
+        },
+        pauseMs + issue.random() * 2000,
+      )
     }
   }
 }
