@@ -1,4 +1,5 @@
 import { type Conversation, type ConversationAt, isRestricted, type Posted, timeAsked } from './conversation.ts'
+import { bodyOf } from './issue.ts'
 import { keyOf } from './posts.ts'
 import { transition } from './question-states.ts'
 import type { Judgement, Point, Question } from './records.ts'
@@ -48,9 +49,11 @@ export const decisionLeaks = (conversation: Conversation, { decision }: Question
   decision !== null && anyRestricted(conversation, sourcesOfDecision(decision))
 
 /** For text whose sources were not recorded: whether it repeats an earlier comment that is restricted now. */
-function repeatsRestricted({ issue }: Conversation, texts: (string | null)[], writtenAt: number): boolean {
+function repeatsRestricted({ issue, remarks }: Conversation, texts: (string | null)[], writtenAt: number): boolean {
   const earlier = issue.restrictedComments.filter(({ created }) => created < writtenAt)
-  return earlier.length > 0 && createSourceFinder(`${issue.summary}\n${issue.description}`, earlier)(texts).length > 0
+  if (earlier.length === 0) return false
+  const openText = [bodyOf(issue), ...remarks.map(({ text }) => text)].join('\n')
+  return createSourceFinder(openText, earlier)(texts).length > 0
 }
 
 export const wordingOf = ({ question, options, today }: Pick<Point, 'question' | 'options' | 'today'>) => [
