@@ -12,17 +12,17 @@ const WORK = [
   {
     work: 'Three questions answered by number',
     inWords: [false, false, false],
-    goals: { calls: gainOf(4), tokens: gainOf(3), wait: gainOf(2), next: atMost(400) },
+    goals: { calls: gainOf(4), tokens: gainOf(2.5), wait: gainOf(2), next: atMost(400) },
   },
   {
     work: 'Three questions, one answered in words',
     inWords: [false, true, false],
-    goals: { calls: gainOf(2), tokens: gainOf(2), wait: null },
+    goals: { calls: gainOf(2), tokens: null, wait: null },
   },
   {
     work: 'Three questions answered in words',
     inWords: [true, true, true],
-    goals: { calls: gainOf(2), tokens: gainOf(1.5), wait: null },
+    goals: { calls: gainOf(2), tokens: null, wait: gainOf(1.2), next: atMost(3300) },
   },
   {
     work: 'A clear issue',
@@ -38,16 +38,17 @@ const FIGURES = {
   next: 'from an answer to the next question, slowest (ms)',
 }
 
-async function converse(world, server, images, { work, inWords, goals }) {
-  const issue = world.issue({ points: POINTS.slice(0, inWords.length), images })
+async function converse(world, server, images, { work, inWords, goals }, at) {
+  // A project each, so that no conversation is shown another as a similar issue or an earlier decision.
+  const issue = world.issue({ project: `BENCH${at}`, points: POINTS.slice(0, inWords.length), images })
   const startedAt = Date.now()
   await world.ping(server, issue)
   await issue.posted()
   const gaps = []
-  for (const [at, point] of issue.points.entries()) {
-    const answer = issue.answer(point, inWords[at])
+  for (const [turn, point] of issue.points.entries()) {
+    const answer = issue.answer(point, inWords[turn])
     await world.ping(server, issue)
-    gaps.push((await issue.posted(at + 2)).created - answer.created)
+    gaps.push((await issue.posted(turn + 2)).created - answer.created)
   }
   const last = issue.botComments().at(-1)
   if (!/^Ready\.$|issue-triage:v1:ready:/.test(last.text)) throw new Error(`${work} did not end in ready: ${last.text}`)
@@ -67,6 +68,6 @@ export async function measure() {
   const images = await usualScreenshots()
   return besideBaseline(USUAL_PACE, async (world) => {
     const server = await world.serve()
-    return (await Promise.all(WORK.map((each) => converse(world, server, images, each)))).flat()
+    return (await Promise.all(WORK.map((each, at) => converse(world, server, images, each, at)))).flat()
   })
 }

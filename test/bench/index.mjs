@@ -10,6 +10,7 @@ const PARTS = {
   overhead: "The service's own time",
   webhooks: 'Webhooks',
   burst: 'A burst',
+  bulk: 'A bulk edit',
   sweep: 'The sweep',
   dashboard: 'The dashboard',
   start: 'Start and memory',
