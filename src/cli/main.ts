@@ -4,6 +4,11 @@ import { Fault, UsageError } from '../lib/errors.ts'
 import { EXIT } from './exit-codes.ts'
 import { createProgram } from './program.ts'
 
+// A reader such as `head` may close the pipe before all is printed. The command still does its work.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error
+})
+
 try {
   await createProgram().parseAsync()
 } catch (error) {
