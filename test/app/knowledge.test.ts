@@ -11,12 +11,20 @@ const SENDER = 'src/send.ts'
 const LINE = "const channel = pickTransport(order, { fallback: 'letter', retries: 3 })"
 
 test("the model looks at the code, later calls start with that, and a guest's issue gets none until it is an agent's", async () => {
-  const filler = Array.from({ length: 40 }, (_, at) => `remind(order.unpaid, 'customer', ${at})`).join('\n')
-  const { dir, first } = makeRepository({ [SENDER]: LINE, 'src/remind.ts': filler })
-  const world = await startWorld({ config: { projects: { DEMO: { triage: 'all', repository: { url: dir, tokens: 400 } } } } })
+  const matching = Object.fromEntries(
+    Array.from({ length: 30 }, (_, at) => [`src/r${at}.ts`, `remind(order.unpaid, 'customer', ${at})`]),
+  )
+  const { dir, first } = makeRepository({ [SENDER]: `${LINE}\n${'flush(queue)\n'.repeat(20)}`, ...matching })
+  const world = await startWorld({
+    config: { projects: { DEMO: { triage: 'all', repository: { url: dir, tokens: 400 } } } },
+  })
   world.tracker.user('visitor', { guest: true })
-  const [issue, guests] = [world.issue({ points: [{ ...DELAY, today: `It runs ${LINE}` }] }), world.issue({ reporter: 'visitor', assignee: 'pedro' })]
-  issue.reply = (call) => (call.text.includes(LINE) ? { ...issue.judgement(call), files: [SENDER] } : { ...CLEAR, look: [SENDER] })
+  const [issue, guests] = [
+    world.issue({ points: [{ ...DELAY, today: `It runs ${LINE}` }] }),
+    world.issue({ reporter: 'visitor', assignee: 'pedro' }),
+  ]
+  issue.reply = (call) =>
+    call.text.includes(LINE) ? { ...issue.judgement(call), files: [SENDER] } : { ...CLEAR, look: [SENDER] }
   await Promise.all([issue.ping(), guests.ping()])
   expect(readMarker((await issue.posted('question')).text).today).toBe('It runs […]')
   issue.answer(DELAY, 'ann', 'a week')
@@ -37,17 +45,29 @@ test('fields, links and articles are read, and leave the comments when they are 
   const world = await startWorld()
   const { tracker } = world
   const article = tracker.article({ summary: 'Tone', content: 'Letters open with Dear Valued Patron.' })
-  const epic = tracker.createIssue({ summary: 'Payments', description: 'Reminders go through Postbird.', assignee: 'lee', fields: { State: 'On hold' } })
-  const issue = world.issue({ description: `${DESCRIPTION} See ${article.key}.`, fields: { 'Acceptance criteria': 'Never on a Sunday.' } })
+  const epic = tracker.createIssue({
+    summary: 'Payments',
+    description: 'Reminders go through Postbird.',
+    assignee: 'lee',
+    fields: { State: 'On hold' },
+  })
+  const issue = world.issue({
+    description: `${DESCRIPTION} See ${article.key}.`,
+    fields: { 'Acceptance criteria': 'Never on a Sunday.' },
+  })
   world.webhooks = false
   tracker.setField(issue.state, 'Margin', 'SECRET margin', { isPublic: false })
   tracker.link(issue.state, 'relates to', epic)
   tracker.link(epic, 'relates to', tracker.createIssue({ summary: 'SECRET two hops away', restricted: true }))
   world.webhooks = true
-  issue.reply = ({ text }) => ({ ...CLEAR, acceptance: ['Postbird', 'Valued Patron'].filter((word) => text.includes(word)).map((word) => `It uses ${word}.`) })
+  issue.reply = ({ text }) => ({
+    ...CLEAR,
+    acceptance: ['Postbird', 'Valued Patron'].filter((word) => text.includes(word)).map((word) => `It uses ${word}.`),
+  })
   await issue.ping()
   await issue.posted('ready')
-  for (const part of ['Never on a Sunday', 'On hold', 'Postbird', 'Valued Patron']) expect(issue.calls[0].text).toContain(part)
+  for (const part of ['Never on a Sunday', 'On hold', 'Postbird', 'Valued Patron'])
+    expect(issue.calls[0].text).toContain(part)
   expect(issue.calls[0].text).not.toContain('SECRET')
 
   const everything = () => JSON.stringify(issue.comments().map(({ text }) => [text, readMarker(text)]))
@@ -63,7 +83,8 @@ test('a source that fails is named as unread, and triage goes on', async () => {
   const world = await startWorld()
   const other = world.tracker.createIssue({ summary: 'Receipts', assignee: 'lee' })
   const issue = world.issue({ description: `${DESCRIPTION} See ${other.key} and DEMO-A-1.` })
-  world.tracker.fault = ({ path }) => (path.endsWith('/issues') || path.includes(other.key) || path.includes('/articles')) && { status: 403 }
+  world.tracker.fault = ({ path }) =>
+    (path.endsWith('/issues') || path.includes(other.key) || path.includes('/articles')) && { status: 403 }
   await issue.ping()
   expect((await issue.posted('ready')).text).toContain(`\`${other.key}\`, \`DEMO-A-1\`, similar issues`)
 })
@@ -83,7 +104,10 @@ test('a dependency is freed by the other issue, and a reaction is found by the s
 describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (kind) => {
   test('after the data is lost, open questions and decisions are found again, also from another language', async () => {
     const world = await startWorld()
-    const [decided, waiting] = [world.issue({ summary: 'Напоминания', description: 'Нужны.', points: [{ ...CHANNEL, quote: null }] }), world.issue({ points: [DELAY] })]
+    const [decided, waiting] = [
+      world.issue({ summary: 'Напоминания', description: 'Нужны.', points: [{ ...CHANNEL, quote: null }] }),
+      world.issue({ points: [DELAY] }),
+    ]
     decided.reply = (call) => ({ ...decided.judgement(call), keywords: ['dunning', 'channel'] })
     await Promise.all([decided.ping(), waiting.ping()])
     await Promise.all([decided.posted('question'), waiting.posted('question')])
@@ -108,14 +132,23 @@ describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (
     const { decisions } = world.service.store
     await until(async () => (await decisions.latest({ limit: 9 })).length === 2)
     for (let at = 0; at < 12; at++) {
-      const filler = { number: 1, issueKey: `DEMO-${100 + at}`, project: 'DEMO', summary: 'Fonts', question: 'Which?', text: `Size ${at}` }
+      const filler = {
+        number: 1,
+        issueKey: `DEMO-${100 + at}`,
+        project: 'DEMO',
+        summary: 'Fonts',
+        question: 'Which?',
+        text: `Size ${at}`,
+      }
       await decisions.replace(`9-${at}`, [{ ...filler, decidedBy: 'lee', decidedAt: Date.now(), keywords: [] }])
     }
 
     const later = world.issue({ summary: 'Second dunning letter', description: 'Send one more.' })
     later.reply = () => ({ ...CLEAR, recalled: [`${decided.id}#1`, 'DEMO-100'] })
     await later.ping()
-    expect(readMarker((await later.posted('ready')).text).recalled).toMatchObject([{ issue: decided.id, text: CHANNEL.options[1], by: 'olga' }])
+    expect(readMarker((await later.posted('ready')).text).recalled).toMatchObject([
+      { issue: decided.id, text: CHANNEL.options[1], by: 'olga' },
+    ])
     expect(backlog.calls).toEqual([])
   })
 })
@@ -139,8 +172,12 @@ test('bulk puts `perPerson` questions to one person, and the next when one is an
 })
 
 test('bulk spends half of the budget and then waits in silence, and a spent budget makes no storm of retries', async () => {
-  const world = await startWorld({ config: { ...ALL, budget: { dailyUsd: 1 }, model: { price: { input: 1, output: 0 } } } })
-  const costly = () => ({ raw: { content: JSON.stringify(CLEAR), usage: { prompt_tokens: 250_000, completion_tokens: 1 } } })
+  const world = await startWorld({
+    config: { ...ALL, budget: { dailyUsd: 1 }, model: { price: { input: 1, output: 0 } } },
+  })
+  const costly = () => ({
+    raw: { content: JSON.stringify(CLEAR), usage: { prompt_tokens: 250_000, completion_tokens: 1 } },
+  })
   async function send(fields) {
     const issue = Object.assign(world.issue(fields), { reply: costly })
     await issue.ping()
@@ -150,7 +187,11 @@ test('bulk spends half of the budget and then waits in silence, and a spent budg
   const issues = []
   for (const fields of [OLD, OLD, OLD, {}, {}, {}]) issues.push(await send(fields))
   const statuses = await Promise.all(issues.map(async (issue) => (await issue.status()).status))
-  expect([statuses, issues[2].state.tags, world.alerts.length]).toEqual([['ready', 'ready', 'queued', 'ready', 'ready', 'failed'], [], 1])
+  expect([statuses, issues[2].state.tags, world.alerts.length]).toEqual([
+    ['ready', 'ready', 'queued', 'ready', 'ready', 'failed'],
+    [],
+    1,
+  ])
   const { failure } = await world.service.store.issues.get(issues[5].state.id)
   expect(Math.abs(failure.retryAt - new Date().setUTCHours(24, 0, 0, 0))).toBeLessThan(10_000)
 })

@@ -1,4 +1,5 @@
-// `test/fixtures/v1` holds what release 0.1.0 stored. It is never edited: every later release must open it.
+// `test/fixtures/v1` holds what release 0.1.0 stored, and `0.2` what 0.2.0 did. They are never edited: every later
+// release must open them.
 import { cpSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { packageFile } from '../../src/lib/files.ts'
@@ -37,4 +38,20 @@ test.each([
     ['decided', 2],
   ])
   expect(await world.service.store.db.selectFrom('spend').select('day').execute()).toHaveLength(withData ? 1 : 0)
+})
+
+test('links and fields that a judged issue already had first count when people next change it', async () => {
+  const world = await startWorld({ start: false })
+  const issue = world.issue()
+  Object.assign(issue.state, json('issue.json'))
+  const first = world.tracker.createIssue({ summary: 'Mail server', assignee: 'lee' })
+  world.tracker.link(issue.state, 'depends on', first)
+  world.tracker.setField(issue.state, 'Acceptance criteria', 'Never on a Sunday.')
+  await world.serve()
+  await issue.becomes('ready')
+  await world.quiet()
+  expect([world.model.calls, world.tracker.requests.filter(({ method }) => method !== 'GET')]).toEqual([[], []])
+  world.tracker.link(issue.state, 'relates to', world.tracker.createIssue({ summary: 'Receipts', assignee: 'lee' }))
+  await issue.becomes('blocked')
+  expect(world.model.calls[0].text).toContain('Never on a Sunday.')
 })
