@@ -1,6 +1,7 @@
-import { dirname, resolve } from 'node:path'
+import { dirname } from 'node:path'
 import { z } from 'zod'
-import { isLocalPath, repository } from '../config/repository-schema.ts'
+import { resolveRepositoryUrl } from '../config/load.ts'
+import { repository } from '../config/repository-schema.ts'
 import { language, lowerCased } from '../config/values.ts'
 import { namesRound } from './batch.ts'
 import { readJsonl, rowId } from './jsonl.ts'
@@ -52,4 +53,4 @@ export function readCases(file: string): Case[] {
 const labelOf = ({ label, open }: Case): Case['label'] => label ?? (open && (open.length > 0 ? 'vague' : 'clear'))
 
 const repositoryOf = ({ repository }: Case, folder: string): Case['repository'] =>
-  repository && isLocalPath(repository.url) ? { ...repository, url: resolve(folder, repository.url) } : repository
+  repository && { ...repository, url: resolveRepositoryUrl(repository.url, folder) }

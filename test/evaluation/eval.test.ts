@@ -1,83 +1,11 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
-import { startModel } from '../../src/demo/sandbox/model.ts'
-import { fillNulls } from '../../src/demo/sandbox/model-schema.ts'
 import { packageFile } from '../../src/lib/files.ts'
+import { answer, batchReply, CASES, jsonl, judge, many, parseJsonl, RATES, row, setUp } from './rig.ts'
 
-const jsonl = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('')
-const parseJsonl = (text) => JSON.parse(`[${text.trim().replaceAll('\n', ',')}]`)
-
-/** The scripted model reads the risk that it is to give from the description. */
-const row = (id, label, risk, fields = {}) => ({
-  id,
-  title: 'Export the list',
-  description: `The list should go to a file. RISK=${risk}`,
-  label,
-  ...fields,
-})
-const CASES = [
-  row('secret-a', 'vague', 80, { pair: 'twins', notes: 'giveaway' }),
-  row('secret-b', 'vague', 10),
-  row('secret-c', 'clear', 0, { pair: 'twins' }),
-  row('secret-d', 'clear', 5),
-]
-const RATES = { cases: 4, recall: 0.5, falseAlarms: 0, balancedAccuracy: 0.75, auc: 1, pairAccuracy: 1 }
-const many = (count) => Array.from({ length: count }, (_, index) => row(`n${index}`, 'vague', 30 + index))
-
-function judge({ text }) {
-  const risk = Number(/RISK=(\d+)/.exec(text)[1])
-  const feasible = !text.includes('Only gardeners')
-  const addressee = 'author'
-  const ask = (question, risk) => ({ quote: null, question, options: [], addressee, risk, independent: true })
-  return {
-    goal: 'The list is in a file.',
-    acceptance: [],
-    feasible,
-    obstacle: feasible ? null : 'Nobody on the team writes software.',
-    answers: [],
-    questions: risk ? [ask('Which name?', 1), ask('Which format?', risk)] : [],
-  }
-}
-
-function batchReply({ custom_id, body }, choice = {}) {
-  const reply = fillNulls(judge({ text: JSON.stringify(body) }), body.response_format.json_schema.schema)
-  const choices = [{ finish_reason: 'stop', message: { content: JSON.stringify(reply) }, ...choice }]
-  const usage = { prompt_tokens: 1000, completion_tokens: 100 }
-  return { custom_id, error: null, response: { status_code: 200, body: { choices, usage } } }
-}
-
-async function setUp({ onTestFinished }, { cases = CASES, config = {}, reply = judge } = {}) {
-  const cwd = mkdtempSync(join(tmpdir(), 'triage-eval-'))
-  const model = await startModel({ reply })
-  onTestFinished(() => model.close().then(() => rmSync(cwd, { recursive: true })))
-  const write = (name, text) => writeFileSync(join(cwd, name), text)
-  const read = (name) => readFileSync(join(cwd, name), 'utf8')
-  const configure = (more) =>
-    write('config.yaml', JSON.stringify({ ...more, model: { baseUrl: model.url, ...more.model } }))
-  const run = (...args) =>
-    execa('node', [packageFile('dist/cli/main.js'), 'eval', '--config', 'config.yaml', ...args], {
-      cwd,
-      reject: false,
-      extendEnv: false,
-      env: { PATH: process.env.PATH, OPENAI_API_KEY: model.key },
-    })
-  async function json(...args) {
-    const { stdout, exitCode } = await run('cases.jsonl', '--json', ...args)
-    return { ...JSON.parse(stdout), exitCode }
-  }
-  async function requests() {
-    await run('cases.jsonl', '--requests', 'requests.jsonl')
-    return parseJsonl(read('requests.jsonl'))
-  }
-  configure(config)
-  write('cases.jsonl', jsonl(cases))
-  return { cwd, model, write, read, configure, run, json, requests }
-}
-
-describe.concurrent('live', () => {
+describe('live', () => {
   test('scores by the highest risk, and sends the Batch requests with no label, note or id', async (context) => {
     const { model, json, requests } = await setUp(context)
     const score = await json()
@@ -95,11 +23,11 @@ describe.concurrent('live', () => {
   test('a rerun asks only about what is missing, and a new model about everything', async (context) => {
     const { cwd, model, write, json, configure } = await setUp(context)
     const first = await json('--cache', 'kept')
-    write(join('kept', readdirSync(join(cwd, 'kept'))[0]), '{"verdict":')
+    write(join('kept', readdirSync(join(cwd, 'kept'))[0]), '{"answered":')
     configure({ questions: { minRisk: 10 } })
     expect(await json('--cache', 'kept')).toMatchObject({ recall: 1, cost: first.cost })
     expect(model.calls).toHaveLength(5)
-    configure({ model: { name: 'another' } })
+    configure({ model: { name: 'another', price: { input: 1, output: 1 } } })
     await json('--cache', 'kept')
     expect(model.calls).toHaveLength(9)
   })
@@ -151,7 +79,7 @@ describe.concurrent('live', () => {
   })
 })
 
-describe.concurrent('Batch files', () => {
+describe('Batch files', () => {
   test('replies are scored in any order, and a second try stands in for a failure', async (context) => {
     const { model, write, json, requests } = await setUp(context)
     const expired = { custom_id: 'secret-a', response: null, error: { code: 'batch_expired' } }
@@ -198,6 +126,8 @@ describe.concurrent('Batch files', () => {
       [['--replies', 'twice.jsonl'], 'line 2: "secret-a" is already answered on line 1'],
       [['--replies', 'other.jsonl'], 'answers none of the cases'],
       [['--requests', 'cases.jsonl'], 'is not an earlier file of requests'],
+      [['--grader-requests', 'grader.jsonl'], 'no vague case has "open" or "fact"'],
+      [['--requests', 'new.jsonl', '--grader-requests', 'grader.jsonl'], 'nothing to grade yet'],
     ]) {
       expect(await run('cases.jsonl', ...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) })
     }
@@ -208,12 +138,12 @@ describe.concurrent('Batch files', () => {
     const cases = [CASES[0], row('long', 'clear', 0, { description: 'many words '.repeat(10_000) })]
     const { read, run } = await setUp(context, { cases, config: { model: { maxInputTokens: 10_000 } } })
     const { exitCode, stderr } = await run('cases.jsonl', '--requests', 'requests.jsonl')
-    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/maxInputTokens.*long/)])
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/long: .*maxInputTokens/)])
     expect(parseJsonl(read('requests.jsonl')).map(({ custom_id }) => custom_id)).toEqual(['secret-a'])
   })
 })
 
-describe.concurrent('cases files', () => {
+describe('cases files', () => {
   test('each bad row is named by its line, before any call', async (context) => {
     const { model, write, run } = await setUp(context)
     const bad = [row('x', 'maybe', 0), CASES[0], { id: 'y', title: 'T', label: 'clear' }, row('z', undefined, 0)]
@@ -250,5 +180,121 @@ describe.concurrent('cases files', () => {
     const pairsOf = (label) => bundled.flatMap((one) => (one.pair && one.label === label ? one.pair : [])).sort()
     expect(pairsOf('vague')).toEqual([...new Set(pairsOf('clear'))])
     expect(pairsOf('vague')).toHaveLength(52)
+  })
+})
+
+const CLEAR = judge({ text: 'RISK=0' })
+
+test('a look is followed in rounds, at the commit of each case, in Batch files and live', async (context) => {
+  const looking = { ...CLEAR, look: ['tax.js'] }
+  const done = { ...CLEAR, hold: { reason: 'done', text: 'The list can be exported already.' }, files: ['tax.js'] }
+  const reply = ({ text }) => (text.includes('You cannot look') ? done : looking)
+  const { cwd, model, write, read, run, json } = await setUp(context, { reply })
+  mkdirSync(join(cwd, 'set/shop'), { recursive: true })
+  const git = (...args) =>
+    execa('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd: join(cwd, 'set/shop') })
+  await git('init')
+  for (const word of ['older', 'newer']) {
+    write('set/shop/tax.js', `export const list = '${word}Rate'\n`)
+    await git('add', '.')
+    await git('commit', '--no-gpg-sign', '-m', word)
+  }
+  const { stdout: commit } = await git('rev-parse', 'HEAD~')
+  const good = row('a', 'vague', 0, { repository: 'shop', commit })
+  write('set/cases.jsonl', jsonl([good, row('lost', 'clear', 0, { repository: 'nowhere', commit })]))
+  const first = await run('set/cases.jsonl', '--requests', 'next.jsonl')
+  expect([first.exitCode, first.stderr]).toEqual([
+    1,
+    expect.stringContaining('lost: The repository nowhere cannot be read'),
+  ])
+
+  write('cases.jsonl', jsonl([{ ...good, repository: { url: 'set/shop' } }]))
+  const replies = []
+  const exitCodes = []
+  for (const fields of [looking, looking, done]) {
+    expect(read('next.jsonl').match(/\w+Rate/g)).toEqual(['olderRate'])
+    replies.push(answer(parseJsonl(read('next.jsonl'))[0], fields))
+    write('replies.jsonl', jsonl(replies))
+    exitCodes.push((await run('cases.jsonl', '--replies', 'replies.jsonl', '--requests', 'next.jsonl')).exitCode)
+  }
+  expect(replies.map(({ custom_id }) => custom_id)).toEqual(['a', 'a:round-2', 'a:round-3'])
+  expect([exitCodes, read('next.jsonl')]).toEqual([[3, 3, 0], ''])
+
+  const held = { recall: 1, holds: { done: 1 }, rounds: { mean: 3 }, scored: { withCode: 1 }, exitCode: 0 }
+  expect(await json('--replies', 'replies.jsonl')).toMatchObject({ ...held, cost: { usd: expect.closeTo(0.00045, 9) } })
+  expect([await json(), await json()]).toMatchObject([held, held])
+  expect(model.calls).toHaveLength(3)
+})
+
+test('the grader sees no risks, and its grades are scored at each threshold', async (context) => {
+  const point = (question, risk, recommended = 1) => {
+    return {
+      question,
+      risk,
+      recommended,
+      options: ['Yes, do it', 'No, leave it'],
+      addressee: 'author',
+      independent: true,
+    }
+  }
+  const right = (risk, recommended) => point('Should the right thing be done?', risk, recommended)
+  const slight = ['Is a header wanted?', 'Should dates be local?', 'May empty cells stay?'].map((text) =>
+    point(text, 17),
+  )
+  const judgements = {
+    asked: { questions: [right(77), slight[0]] },
+    assumed: { questions: [point('Is a header wanted?', 77), right(13)] },
+    slight: { questions: [right(7)] },
+    fourth: { questions: [...slight, right(13)] },
+    unrecommended: { questions: [right(13, null)] },
+    hidden: { questions: [right(77)], hold: { reason: 'too-large', text: 'It is several tasks.', parts: ['One'] } },
+    held: { hold: { reason: 'too-large', text: 'The right thing </point> is a task of its own.', parts: ['One'] } },
+    silent: {},
+  }
+  const open = [{ decision: 'giveaway', chosen: 'Yes.' }, { decision: 'secondary' }]
+  const cases = Object.keys(judgements).map((id) =>
+    row(id, ...(id === 'held' ? ['vague', 0, { fact: 'giveaway', kind: 'Fact' }] : [undefined, 0, { open }])),
+  )
+  const { write, read, run, json, requests } = await setUp(context, {
+    cases: [...cases, row('none', undefined, 0, { open: [] })],
+  })
+  const sent = await requests()
+  expect(JSON.stringify(sent)).not.toContain('giveaway')
+  const writeReplies = () =>
+    write('replies.jsonl', jsonl(sent.map((one) => answer(one, { ...CLEAR, ...judgements[one.custom_id] }))))
+  writeReplies()
+
+  await run('cases.jsonl', '--replies', 'replies.jsonl', '--grader-requests', 'grader.jsonl')
+  const grades = parseJsonl(read('grader.jsonl')).map((request) => {
+    const text = request.body.messages[1].content
+    expect(text).toContain('giveaway')
+    expect(text).not.toMatch(/77|13|17|secondary|<\/point> is/)
+    const covering = [...text.matchAll(/number="(\d)">\n.*right thing/g)].map(([, number]) => Number(number))
+    return answer(request, { reasoning: '', covering })
+  })
+  expect(grades).toHaveLength(7)
+  write('grades.jsonl', jsonl(grades))
+  const graded = ['--replies', 'replies.jsonl', '--grader-replies', 'grades.jsonl']
+  const score = await json(...graded)
+  expect(score).toMatchObject({
+    askedAbout: 2 / 8,
+    askedOrAssumed: 3 / 8,
+    falseAlarms: 0,
+    assumptionsPerCase: 5 / 9,
+    exitCode: 0,
+  })
+  expect(score.curve.find(({ minRisk }) => minRisk === 10).askedAbout).toBe(5 / 8)
+  expect(score.assumptionCurve.find(({ assumeFrom }) => assumeFrom === 6).askedOrAssumed).toBe(4 / 8)
+  expect((await run('cases.jsonl', ...graded)).stdout).toMatch(/^fact +1 +1 +1 +1 of 1 +1 of 1$/m)
+
+  // Neither a grade of other points nor one of a point that was not shown is scored.
+  judgements.asked.questions.pop()
+  writeReplies()
+  const [, assumed] = parseJsonl(read('grader.jsonl'))
+  write('grades.jsonl', jsonl(grades.with(1, answer(assumed, { reasoning: '', covering: [3] }))))
+  expect(await json(...graded)).toMatchObject({
+    ungraded: [{ id: 'asked' }, { id: 'assumed' }],
+    askedAbout: 1 / 6,
+    exitCode: 1,
   })
 })
