@@ -49,6 +49,8 @@ export interface Row {
   related: string[]
   /** The tasks that an issue which is too large could be split into. */
   parts: string[]
+  /** What the model could not read, such as a video or the repository. */
+  unread: string[]
 }
 
 const NO_TEXT = {
@@ -60,6 +62,7 @@ const NO_TEXT = {
   files: [],
   related: [],
   parts: [],
+  unread: [],
 }
 
 export function skippedRow({ key }: IssueHead, reason: string): Row {
@@ -96,6 +99,7 @@ export function judgedRow(preview: Preview): Row {
     files: blocked?.reason === 'done' ? blocked.items : readyFiles,
     related: blocked?.issues ?? [],
     parts: blocked?.reason === 'too-large' ? blocked.items : [],
+    unread: judgement?.unread ?? [],
   }
 }
 

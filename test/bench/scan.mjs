@@ -1,10 +1,12 @@
 // A scan of 200 issues, from the command's start to its end, beside the time that the model alone would take.
 import { fileURLToPath } from 'node:url'
+import { points } from './rig/support.mjs'
 import { atMost, markdownTable, verdictOn } from './rig/table.mjs'
 import { times } from './rig/timing.mjs'
 import { USUAL_PACE, withWorld } from './rig/world.mjs'
 
 const ISSUES = 200
+const TOPICS = 33
 const CONCURRENCY = 16
 
 /** When the last call would end, if each began as soon as one of the slots was free. */
@@ -21,8 +23,14 @@ export function measure() {
     return calls.at(-1)
   }
   return withWorld({ ...USUAL_PACE, modelMs, config: { concurrency: CONCURRENCY } }, async (world) => {
-    // They share their words, so each has five similar issues to read.
-    times(ISSUES, () => world.issue({ assignee: 'ann' }))
+    // Issues on one topic share a rare word, so each has five similar ones to read.
+    times(ISSUES, (at) =>
+      world.tracker.createIssue({
+        summary: `${points.SUMMARY} topic${at % TOPICS}`,
+        description: points.DESCRIPTION,
+        assignee: 'ann',
+      }),
+    )
     const scan = () => world.command('scan', '--query', 'project: DEMO')
     const first = await scan()
     const [firstCalls, requests] = [calls.splice(0), world.tracker.requests.length]

@@ -12,7 +12,7 @@ import { runInProcess } from '../setup/in-process.ts'
 import { CHANNEL, CLEAR, DELAY, FEES } from '../support/points.ts'
 import { startWorld } from '../support/world.ts'
 
-const { makeRepository } = createFixtures()
+const { folder, makeRepository } = createFixtures()
 const QUERY = 'project: DEMO sort by: created asc'
 
 /** `notes` is what went to standard error, less the progress bar. */
@@ -78,6 +78,7 @@ test('a backlog is sorted into groups, and what the service would not read is no
   expect(guests.calls[0].text).not.toContain('remind.js')
   expect(skipped.flatMap(({ calls }) => calls)).toEqual([])
   expect(writesOf(world)).toEqual([])
+  expect(readdirSync(world.config.dataDir)).not.toContain('app.db')
 
   const html = readFileSync(page, 'utf8')
   expect(html).toContain('An agent could take 2 of 7 issues today')
@@ -196,8 +197,8 @@ test('a mistake is named before any money is spent', async () => {
   expect(() => requireWellFormed('(tag: {a (b} or "c )") and (#Unresolved)')).not.toThrow()
 })
 
-test('a damaged database costs a warning, and is left as it is', async () => {
-  const world = await startWorld({ start: false })
+test('a damaged database and a missing repository cost a warning each, and the database is left as it is', async () => {
+  const world = await startWorld({ start: false, config: { projects: { DEMO: { repository: { url: folder() } } } } })
   const file = join(world.config.dataDir, 'app.db')
   const damage = 'no database '.repeat(100)
   mkdirSync(world.config.dataDir)
@@ -206,6 +207,7 @@ test('a damaged database costs a warning, and is left as it is', async () => {
   world.issue()
   const { exitCode, notes } = await scan(world)
   expect([exitCode, notes.match(/without the earlier decisions/g).length]).toEqual([0, 1])
+  expect(notes).toContain('A repository could not be read for 2 issues.')
   expect(readFileSync(file, 'utf8')).toBe(damage)
 })
 
@@ -227,7 +229,7 @@ test("people's text stays text in the table and on the page", () => {
   const text = fc.array(fc.constantFrom(...pieces)).map((some) => `x${some.join('')}`)
   function render(words) {
     const question = { question: words, options: [words], quote: words, today: words, addressee: words, risk: 1 }
-    const texts = { title: words, goal: words, files: [words], parts: [words], related: [words] }
+    const texts = { title: words, goal: words, files: [words], parts: [words], unread: [words], related: [words] }
     const failed = failedRow({ key: 'DEMO-1' }, words)
     const judged = { ...failed, ...texts, questions: [question], assumptions: [{ question: words, text: words }] }
     const rows = [failed, ...['ready', 'question', 'held'].map((group) => ({ ...judged, group }))]

@@ -16,7 +16,7 @@ import { renderPage } from '../../scan/page.ts'
 import type { Row } from '../../scan/row.ts'
 import { withSharedReads } from '../../scan/shared-reads.ts'
 import { counted, dollars, plain, renderTable } from '../../scan/table.ts'
-import type { IssueHead } from '../../triage/index.ts'
+import { type IssueHead, UNREAD } from '../../triage/index.ts'
 import { createYouTrack, type YouTrack } from '../../youtrack/client.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 import { openPreviewTools } from '../preview-tools.ts'
@@ -91,8 +91,12 @@ async function judgeWithProgress(tools: Tools, hits: IssueHead[], config: Config
 function closingNotes(rows: Row[], hasMore: boolean, { html, limit }: Options): string[] {
   const notes: string[] = []
   const failed = rows.filter(({ group }) => group === 'failed').length
+  const withoutCode = rows.filter(({ unread }) => unread.some((name) => name.startsWith(UNREAD.repository))).length
   if (rows.length === 0) notes.push('The search found no issue. YouTrack also finds none for a misspelt field name.')
   if (hasMore) notes.push(`The search finds more than ${counted(limit)}. Raise --limit to judge the rest.`)
+  if (withoutCode > 0) {
+    notes.push(`A repository could not be read for ${counted(withoutCode)}. Run \`issue-triage doctor\` to see why.`)
+  }
   if (failed > 0) notes.push(`${counted(failed)} could not be judged. Run again: the others are not paid for twice.`)
   if (html !== undefined) notes.push(`The report is in ${html}.`)
   return notes
