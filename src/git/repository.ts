@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import { UsageError } from '../lib/errors.ts'
 import { commitsOf } from './commits.ts'
 import { entriesOf, gitIn, localEnv, orNothing } from './local-git.ts'
@@ -34,7 +34,8 @@ export async function openRepository(dir: string, env: NodeJS.ProcessEnv) {
   const found = await gitIn(resolve(dir), localEnv(env))(['rev-parse', '--path-format=absolute', ...asked])
   if (found.startsWith('--path-format')) throw new UsageError('This part needs git 2.31 or later.')
   const [root = '', gitDir = '', commonDir = '', prefix = ''] = found.split('\n')
-  const git = gitIn(root, localEnv(env))
+  // If an agent deletes .git, git must fail, and not find a repository further up.
+  const git = gitIn(root, { ...localEnv(env), GIT_CEILING_DIRECTORIES: dirname(root) })
   let isRefreshed = false
 
   async function status(): Promise<Status> {

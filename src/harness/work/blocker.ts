@@ -25,7 +25,8 @@ export class Blocker extends Error {
 
 export function blockerOfTask(task: { number: number }, { blocker, problems, output }: TaskEnd): Blocker {
   const message = `${taskId(task)}: ${blocker}`
-  if (!problems) return new Blocker('agent', message, { quotes: [blocker?.replace(/^The executor failed /, '') ?? ''] })
+  if (!problems)
+    return new Blocker('agent', message, { quotes: [blocker?.replace(/^The executor failed \(.*?\)\. ?/, '') ?? ''] })
   const { cause, ...details } = causeOf(problems, output)
   return new Blocker(cause, message, details)
 }

@@ -44,6 +44,8 @@ const loginOf = ({ agents, bot }: Settings, name: string) => agents?.[name]?.log
 /** `best` is the agent that triage chose. It has its say only among the agents that the assignee could mean. */
 export function isFor(name: string, issue: IssueHead, settings: Settings, best: string | null = null): boolean {
   const isAssigned = (login: string) => issue.assignees.some((assignee) => sameLogin(assignee, login))
+  // With no agents in the config, the model is the only one.
+  if (Object.keys(settings.agents ?? {}).length === 0) return isAssigned(settings.bot)
   const meant = availableAgents(settings, issue.project)
     .map((agent) => agent.name)
     .filter((agent) => isAssigned(loginOf(settings, agent)) || isAssigned(settings.bot))

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { openRepository, type Repository } from '../../git/repository.ts'
 import { addWorktree, listWorktrees, removeStaleLocks, removeWorktree, updateSubmodules } from '../../git/worktree.ts'
-import { UsageError } from '../../lib/errors.ts'
+import { messageOf, UsageError } from '../../lib/errors.ts'
 import { planFolder, writeWhole } from '../plan/folder.ts'
 import { nameSome, treeOf } from '../run/tree.ts'
 import { Blocker } from './blocker.ts'
@@ -58,7 +58,7 @@ async function makeWorktree(claimed: ClaimedIssue, broken: string | undefined): 
   const { worker, slug, fetched } = claimed
   if (broken) await removeWorktree(worker.repository, broken)
   const isNewBranch = !(await hasBranch(worker.repository, slug))
-  if (isNewBranch) save(claimed, { start: undefined, verified: undefined })
+  if (isNewBranch) save(claimed, { start: undefined, verified: undefined, plan: 'wanted' })
   const target = { branch: branchOf(slug), start: isNewBranch ? (fetched.pushed ?? fetched.base.commit) : undefined }
   const path = newPath(worker, slug)
   await addWorktree(worker.repository, path, target, worker.trustedEnv)
@@ -74,13 +74,13 @@ export async function mergeNewCommits(job: IssueJob): Promise<void> {
   const { repository } = run
   if (job.progress.start) return
   if (existsSync(join(repository.gitDir, 'MERGE_HEAD'))) await repository.git(['merge', '--abort'])
-  const sources = [{ name: `the pushed ${branchOf(slug)}`, commit: fetched.pushed }, fetched.base]
+  const sources = [{ name: `remote ${branchOf(slug)}`, commit: fetched.pushed }, fetched.base]
   for (const { name, commit } of sources) {
     if (!commit) continue
     const conflicts = await repository.merge(commit, byAgent(job, `${issueOf(job).key}: merge ${name}`))
     if (conflicts.length) {
       const message = `The branch has a merge conflict with ${name}: ${nameSome(conflicts)}.`
-      throw new Blocker('conflict', message, { names: conflicts })
+      throw new Blocker('conflict', message, { names: conflicts, quotes: [`${branchOf(slug)} ← ${name}`] })
     }
   }
   await updateSubmodules(repository, repository.root, worker.trustedEnv, true)
@@ -97,6 +97,7 @@ export const byAgent = ({ worker }: ClaimedIssue, subject: string) => ({
 export async function removeUnlessDirty(worker: Worker, slug: string): Promise<void> {
   const { own } = await findWorktree(worker, slug)
   if (!own) return
+  if (existsSync(cleanCheckoutOf(own))) await removeOrSay(worker, cleanCheckoutOf(own))
   const worktree = await openIfWhole(worker, own)
   if (worktree) {
     const folder = planFolder(worktree.root, slug)
@@ -108,5 +109,10 @@ export async function removeUnlessDirty(worker: Worker, slug: string): Promise<v
     }
     rmSync(wholeMark(worktree))
   }
-  await removeWorktree(worker.repository, own)
+  await removeOrSay(worker, own)
+}
+
+/** A check may leave files that we cannot delete, such as a container's. That must not fail work that is done. */
+export async function removeOrSay({ repository, say }: Worker, path: string): Promise<void> {
+  await removeWorktree(repository, path).catch((error) => say(`${path} could not be removed. ${messageOf(error)}`))
 }

@@ -4,18 +4,17 @@ import ms from 'ms'
 import { Fault, UsageError } from '../../lib/errors.ts'
 import { withRetries } from '../../lib/retry.ts'
 import { type IssueHead, whyIgnored } from '../../triage/index.ts'
+import { BackOff } from './back-off.ts'
 import { isFor } from './claims.ts'
-import { issuesInProgress } from './progress.ts'
+import { issuesInProgress, readProgress } from './progress.ts'
 import { type Worked, workIssue } from './work-issue.ts'
 import type { Worker } from './worker.ts'
 
 const READY_TAG = 'triage: ready'
 const POLL_MS = 5000
-/** An issue that is done, another worker's or in trouble is tried again when it changes, or after this long. */
+/** An issue that is done, waits for people or is another worker's is read again when it changes, or after this long. */
 const REST_MS = 60_000
-/** This many failures in a row with nothing changed mean that the fault is the agent's or the machine's. */
-const MOST_IDLE_FAILURES = 2
-const BACK_OFF_MS = { first: ms('5m'), most: ms('1h') }
+const REST_AFTER_FAULT_MS = 15_000
 
 /** `updated` is absent for an issue that the search did not find. */
 type Candidate = Pick<IssueHead, 'id' | 'key'> & { updated?: number }
@@ -35,23 +34,24 @@ async function findCandidates({ youtrack, settings, name, repository }: Worker):
 }
 
 /** A fault in one issue does not hold up the rest. */
-async function take(worker: Worker, { id, key }: Candidate): Promise<Worked> {
+async function take(worker: Worker, { id, key }: Candidate, backOff: BackOff): Promise<Worked> {
   const { name, settings } = worker
   try {
     return await workIssue(worker, id, {
-      wants: ({ conversation, ready }) => isFor(name, conversation.issue, settings, ready.post.agent),
+      wants: ({ conversation, ready }) =>
+        backOff.mayClaim() && isFor(name, conversation.issue, settings, ready.post.agent),
     })
   } catch (error) {
     if (!(error instanceof Fault)) throw error
-    return { end: 'blocked', report: `${key} is left for later. ${error.message}`, isIdleFailure: error.transient }
+    const failure = readProgress(worker.repository, id) ? 'outage' : 'not started'
+    return { end: 'blocked', report: `${key} is left for later. ${error.message}`, failure }
   }
 }
 
 interface Queue {
   isDue: (candidate: Candidate) => boolean
   onWorked: (candidate: Candidate, worked: Worked) => void
-  /** The current count of failures in a row with nothing changed. */
-  idleFailures: number
+  backOff: BackOff
 }
 
 /** Works the due issues, `parallel` at a time, until none is left or too many have failed with nothing changed. */
@@ -62,20 +62,15 @@ async function drain(worker: Worker, queue: Queue): Promise<void> {
   let isStale = true
 
   async function work(candidate: Candidate): Promise<void> {
-    const worked = await take(worker, candidate)
+    const worked = await take(worker, candidate, queue.backOff)
     queue.onWorked(candidate, worked)
     if (worked.skipped) return
     // A more urgent issue may have become ready meanwhile.
     isStale = true
-    if (worked.isIdleFailure) queue.idleFailures++
-    else if (worked.end !== 'waiting') queue.idleFailures = 0
+    queue.backOff.note(worked)
   }
 
-  function hasRoom(): boolean {
-    if (errors.length || queue.idleFailures >= MOST_IDLE_FAILURES) return false
-    // After one such failure, a single issue shows whether the fault lasts.
-    return running.size < (queue.idleFailures ? 1 : worker.agent.parallel)
-  }
+  const hasRoom = () => errors.length === 0 && running.size < queue.backOff.slots(worker.agent.parallel)
 
   for (;;) {
     if (isStale && hasRoom()) {
@@ -108,8 +103,9 @@ const BACKING_OFF = 'Two issues in a row failed with nothing changed, so the oth
 export async function workOnce(worker: Worker): Promise<Worked['end'][]> {
   const tried = new Set<string>()
   const ends: Worked['end'][] = []
-  const queue: Queue = {
-    idleFailures: 0,
+  const backOff = new BackOff()
+  await drain(worker, {
+    backOff,
     isDue: ({ id }) => !tried.has(id),
     onWorked({ id }, { end, report, skipped }) {
       tried.add(id)
@@ -117,39 +113,42 @@ export async function workOnce(worker: Worker): Promise<Worked['end'][]> {
       worker.say(report)
       ends.push(end)
     },
-  }
-  await drain(worker, queue)
-  worker.say(queue.idleFailures < MOST_IDLE_FAILURES ? `No ready issue is left for ${worker.name}.` : `${BACKING_OFF}.`)
+  })
+  if (backOff.mustPause) worker.say(`${BACKING_OFF}.`)
+  else if (backOff.mayClaim()) worker.say(`No ready issue is left for ${worker.name}.`)
   return ends
+}
+
+function restAfter({ skipped, failure }: Worked, { updated }: Candidate): number {
+  // Triage confirms a verdict by editing its comment, which need not show as a change to the issue.
+  if (skipped === 'not ready' && updated !== undefined) return POLL_MS
+  return failure ? REST_AFTER_FAULT_MS : REST_MS
 }
 
 /** Works until the process is stopped. It waits out a tracker that is down, and an agent that keeps failing. */
 export async function workForever(worker: Worker, wait: (ms: number) => Promise<unknown> = sleep): Promise<never> {
   const resting = new LRUCache<string, Candidate>({ max: 10_000, ttl: REST_MS })
-  let backOffMs = BACK_OFF_MS.first
   const queue: Queue = {
-    idleFailures: 0,
+    backOff: new BackOff(),
     isDue: ({ id, updated }) => !resting.has(id) || resting.get(id)?.updated !== updated,
-    onWorked(candidate, { report, skipped }) {
-      // Triage confirms a verdict by editing its comment, which need not show as a change to the issue.
-      const isAboutToBeReady = skipped === 'not ready' && candidate.updated !== undefined
-      resting.set(candidate.id, candidate, { ttl: isAboutToBeReady ? POLL_MS : REST_MS })
-      if (!skipped) worker.say(report)
+    onWorked(candidate, worked) {
+      resting.set(candidate.id, candidate, { ttl: restAfter(worked, candidate) })
+      if (!worked.skipped) worker.say(worked.report)
     },
   }
   for (;;) {
-    await drain(worker, queue).catch((error) => {
+    let waitMs = POLL_MS
+    try {
+      await drain(worker, queue)
+    } catch (error) {
       if (!(error instanceof Fault || error instanceof UsageError)) throw error
       worker.say(error.message)
-    })
-    if (queue.idleFailures === 0) backOffMs = BACK_OFF_MS.first
-    if (queue.idleFailures < MOST_IDLE_FAILURES) {
-      await wait(POLL_MS)
-      continue
+      waitMs = error instanceof Fault ? REST_AFTER_FAULT_MS : REST_MS
     }
-    worker.say(`${BACKING_OFF} for ${ms(backOffMs, { long: true })}.`)
-    await wait(backOffMs)
-    backOffMs = Math.min(backOffMs * 2, BACK_OFF_MS.most)
-    queue.idleFailures = MOST_IDLE_FAILURES - 1
+    if (queue.backOff.mustPause) {
+      waitMs = queue.backOff.startPause()
+      worker.say(`${BACKING_OFF} for ${ms(waitMs, { long: true })}.`)
+    }
+    await wait(waitMs)
   }
 }

@@ -56,8 +56,10 @@ export function defaultSetup(root: string, packageDir: string): SetupCommand[] {
 export async function runSetup(run: Run, root: string): Promise<Check | undefined> {
   const { packageDir } = run.repository
   const commands = run.agent.setup?.map((command) => ({ command, dir: packageDir })) ?? defaultSetup(root, packageDir)
+  // Husky would write its hooks path to the git settings, which the user's checkout shares.
+  const env = { HUSKY: '0', ...run.process.env }
   for (const { command, dir } of commands) {
-    const result = await runCheck(command, { ...run.process, cwd: join(root, dir) }, run.redact)
+    const result = await runCheck(command, { ...run.process, env, cwd: join(root, dir) }, run.redact)
     if (!result.passed) return result
   }
   return undefined

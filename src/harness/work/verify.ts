@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { changedFiles, patchesOf } from '../../git/diff.ts'
-import { addWorktree, removeWorktree, updateSubmodules } from '../../git/worktree.ts'
+import { addWorktree, updateSubmodules } from '../../git/worktree.ts'
 import { UsageError } from '../../lib/errors.ts'
 import { updateLog } from '../plan/execution-log.ts'
 import { isWithin, PLANS, type Plan, type PlanFolder } from '../plan/folder.ts'
@@ -9,7 +9,7 @@ import type { Task } from '../plan/task-file.ts'
 import { type Check, failedOf, runChecks } from '../run/checks.ts'
 import { type Problems, summaryOf } from '../run/problems.ts'
 import { sortChanges, subjectOf, writeWork } from './commit-work.ts'
-import { cleanCheckoutOf } from './issue-worktree.ts'
+import { cleanCheckoutOf, removeOrSay } from './issue-worktree.ts'
 import { baseCommitOf, type IssueJob, save } from './job.ts'
 import { requirementsHash } from './requirements.ts'
 import { reviewChange } from './review.ts'
@@ -86,6 +86,6 @@ async function checkCleanCheckout(job: IssueJob, commands: string[], commit: str
     if (failed) return [failed]
     return await runChecks(commands, { ...run.process, cwd: join(path, run.repository.packageDir) }, run.redact)
   } finally {
-    await removeWorktree(worker.repository, path)
+    await removeOrSay(worker, path)
   }
 }

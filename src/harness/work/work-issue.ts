@@ -32,8 +32,11 @@ export interface Worked {
   report: string
   /** Why the issue was left alone, if it was. */
   skipped?: 'not ready' | 'not ours' | 'ended'
-  /** It failed with nothing changed, for a cause that the next issue is likely to meet too. */
-  isIdleFailure?: boolean
+  /**
+   * `idle`: the run failed with nothing changed, for a cause that the next issue is likely to meet too. `outage`: a fault
+   * left the run for later. `not started`: a fault came before the claim.
+   */
+  failure?: 'idle' | 'outage' | 'not started' | undefined
 }
 
 const notOurs = (key: string): Worked => ({
@@ -124,7 +127,7 @@ async function startOrResume(worker: Worker, state: IssueState, { step = false, 
     if ('report' in result) return result
     saveProgress(worker.repository, progress, { ending: result.ending })
     await closeRun(worker, progress, result.ending, await readIssueState(worker, progress.issue))
-    return { ...ended(key, result.ending), isIdleFailure: result.isIdleFailure }
+    return { ...ended(key, result.ending), failure: result.isIdleFailure ? 'idle' : undefined }
   } catch (error) {
     if (error instanceof Interruption) return setAside(worker, claim, state, error)
     throw error

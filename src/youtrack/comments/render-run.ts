@@ -22,6 +22,11 @@ const CAUSES: Record<StopReason['cause'], string> = {
   error: 'blockerError',
 }
 
+/** The other causes quote a program, whose output is unreadable without its lines. */
+const IN_PROSE: StopReason['cause'][] = ['empty', 'unmet', 'question']
+
+const printed = (value: string): BlockContent => ({ type: 'code', value })
+
 export function runNotice(post: RunNotice, say: Say): BlockContent[] {
   const run = { agent: words(post.agent), branch: code(post.branch) }
   if (post.about === 'claimed') return [paragraph(say('claimed', run))]
@@ -45,7 +50,7 @@ function blocker({ blocker, reason, failedBefore = [] }: About<'stopped'>, say: 
   return [
     paragraph(bold(say(CAUSES[reason.cause]))),
     ...shortList(reason.names, code, say),
-    ...reason.quotes.map((quote) => quotation(words(quote))),
+    ...reason.quotes.map((quote) => (IN_PROSE.includes(reason.cause) ? quotation(words(quote)) : printed(quote))),
     ...section('runFailedBefore', { items: failedBefore, more: 0 }, code, say),
   ]
 }

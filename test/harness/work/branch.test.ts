@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { lastUrlIn } from '../../../src/harness/work/deliver.ts'
+import { workIssue } from '../../../src/harness/work/work-issue.ts'
 import { CLEAR } from '../../support/points.ts'
 import { scratch, WORK } from '../run/rig.ts'
 import { addRemote, BRANCH, PLAN, planOf, startWork } from './rig.ts'
@@ -7,7 +8,7 @@ import { addRemote, BRANCH, PLAN, planOf, startWork } from './rig.ts'
 const PUSH = 'git push -q origin "$BRANCH"'
 
 test("work starts from the fetched base in a prepared worktree, and the user's checkout stays as it is", async () => {
-  const { issue, repo, work, worktrees } = await startWork({
+  const { issue, repo, work, worker, worktrees } = await startWork({
     script: `test -f src/app/installed && git switch -qc mine && git mv src/legacy/old.txt "src/[a] *.txt"; ${WORK}`,
     settings: {
       base: 'develop',
@@ -27,7 +28,10 @@ test("work starts from the fetched base in a prepared worktree, and the user's c
   const before = checkout()
 
   await issue.ready()
-  expect([await work({ dir: repo.path('src/app') }), checkout(), worktrees()]).toEqual([['done'], before, []])
+  const inPackage = { dir: repo.path('src/app') }
+  expect(await workIssue(await worker(inPackage), 'DEMO-1', { step: true })).toMatchObject({ end: 'paused' })
+  expect([checkout(), worktrees().length]).toEqual([before, 1])
+  expect([await work(inPackage), checkout(), worktrees()]).toEqual([['done'], before, []])
   expect(repo.git('rev-parse', `${BRANCH}~2`)).toBe(base)
   expect(repo.git('diff', '--name-only', '--no-renames', base, BRANCH).split('\n')).toEqual([
     'src/[a] *.txt',

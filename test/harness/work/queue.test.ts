@@ -45,7 +45,7 @@ test('a blocked run is repeated after recheck, from the task that failed, and no
   const { issue, coder, work } = await startWork({ script, replies: { plan: PLAN } })
   await issue.ready()
   expect(await work()).toEqual(['blocked'])
-  expect(issue.closing()).toMatch(/^@ann, coder could not finish[\s\S]*no credit, `@lee`/)
+  expect(issue.closing()).toMatch(/^@ann, coder could not finish[\s\S]*```\nno credit, @lee\n```/)
   issue.say('ann', 'I will top it up.')
   await issue.ready()
   expect(await work()).toEqual([])
@@ -74,6 +74,22 @@ test('an outage while planning, reviewing or posting ends no run and repeats no 
   }
   expect([await work(), issue.notices()]).toEqual([['done'], ['claimed', 'finished']])
   expect([coder.prompts().length, calls('review').length, commits().length]).toEqual([1, 2, 2])
+})
+
+test('in an outage no more than two issues are claimed, and a config with no agents has the model do them', async () => {
+  const files = { read: [], files: [{ path: 'src/export.txt', content: 'done' }], result: 'Written.', decision: null }
+  const { issue, addIssue, work, replies, changed } = await startWork({
+    config: { agents: undefined },
+    replies: { files: OUTAGE },
+  })
+  const issues = [issue, addIssue(), addIssue()]
+  await Promise.all(issues.map((each) => each.ready()))
+  await work()
+  expect(issues.map((each) => each.notices())).toEqual([['claimed'], ['claimed'], []])
+  replies.files = files
+  for (const other of issues.slice(1)) other.edit({ resolved: true })
+  expect([await work(), changed()]).toEqual([['done'], ['src/export.txt']])
+  expect(issue.closing()).toMatch(/llm has finished[\s\S]*unverified/)
 })
 
 test.each([
