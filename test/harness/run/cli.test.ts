@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { run as runCommand } from '../../../src/cli/commands/run.ts'
 import { packageFile, readText } from '../../../src/lib/files.ts'
+import { inProcess } from '../plan/command.ts'
 import {
   ACTIVE,
   agent,
@@ -69,8 +71,8 @@ describe('a partial plan', () => {
       await scriptedModel(reply),
       scratch({ 'export.json': JSON.stringify(partial) }),
     ]
-    const config = { agents: { coder: coder.config }, model: { baseUrl: model.url } }
-    const go = () => cli(['run', files.path('export.json'), '--dir', repo.dir], config, { OPENAI_API_KEY: model.key })
+    const config = { agents: { coder: coder.config } }
+    const go = () => inProcess(runCommand, files.path('export.json'), { dir: repo.dir }, { config, model })
     return { repo, model, files, go }
   }
 
@@ -85,7 +87,7 @@ describe('a partial plan', () => {
     expect(model.calls[1].text).not.toContain('hint')
 
     files.change('export.json', 'Write it', 'Write another')
-    expect(await go()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Rename the file') })
+    await expect(go()).rejects.toThrow('Rename the file')
   })
 
   test('a wrong result is fed back and then fails, whatever the model says or the executor edits', async () => {

@@ -37,9 +37,9 @@ export function repository(files = {}) {
   const folder = scratch({ 'README.md': 'Shop\n', 'src/legacy/old.txt': 'old\n', ...files })
   const identity = ['-c', 'user.name=Ann', '-c', 'user.email=ann@example.invalid']
   const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: folder.dir, encoding: 'utf8' }).trimEnd()
-  git('init', '-q', '-b', 'main')
-  git('add', '-A')
-  git('commit', '-qm', 'Start')
+  // Starting a process from a test costs more than git's own work, so one shell runs all three.
+  const start = `git init -q -b main && git add -A && git ${identity.join(' ')} commit -qm Start`
+  execFileSync('sh', ['-c', start], { cwd: folder.dir })
   return { ...folder, git }
 }
 

@@ -1,11 +1,14 @@
 import { createHash } from 'node:crypto'
 import { cpSync, renameSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { run as planCommand } from '../../../src/cli/commands/plan.ts'
+import { run as runCommand } from '../../../src/cli/commands/run.ts'
 import { planFolder } from '../../../src/harness/plan/folder.ts'
 import { renderPlan } from '../../../src/harness/plan/new-plan.ts'
 import { renderComment } from '../../../src/youtrack/comments/render.ts'
 import { FEES } from '../../support/points.ts'
 import { until } from '../../support/world.ts'
+import { inProcess } from '../plan/command.ts'
 import { DRAFT, repository, scratch, WORK } from '../run/rig.ts'
 import { BRANCH, holdTurn, PLAN, planOf, startWork } from './rig.ts'
 
@@ -145,7 +148,9 @@ test("`plan` keeps an issue's steps and open question, and `run` takes that plan
   issue.edit({ description: `Use ${world.tracker.token}. ${issue.state.description}` })
   issue.say('lee', 'The margin is secret', { restricted: true })
   await issue.posted('question')
-  expect(await world.command('plan', 'demo-1', '--dir', repo.dir)).toMatchObject({ exitCode: 3 })
+  vi.stubEnv('YOUTRACK_TOKEN', world.tracker.token)
+  vi.stubEnv('XDG_STATE_HOME', world.folder)
+  expect(await inProcess(planCommand, 'demo-1', { dir: repo.dir }, world)).toMatchObject({ exitCode: 3 })
   expect(issue.calls.at(-1).text).toContain('date, total')
   expect(issue.calls.at(-1).text).not.toContain('margin')
   expect(planFolder(repo.dir, 'demo-1').read()).toMatchObject({
@@ -158,7 +163,7 @@ test("`plan` keeps an issue's steps and open question, and `run` takes that plan
   repo.change('.codex/tasks/active/demo-1/TASK.md', 'Ship it', 'Ship it on Friday')
   issue.answer(FEES, FEES.addressee, 'the one with types')
   await issue.ready()
-  expect(await world.command('run', 'DEMO-1', '--dir', repo.dir)).toMatchObject({
+  expect(await inProcess(runCommand, 'DEMO-1', { dir: repo.dir }, world)).toMatchObject({
     exitCode: 0,
     stdout: expect.stringMatching(/done and verified[\s\S]*finished turn 2$/),
   })
