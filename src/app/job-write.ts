@@ -6,7 +6,6 @@ import { sharedDecisions } from '../judge/index.ts'
 import { Fault } from '../lib/errors.ts'
 import { type IssueRecord, WRITING } from '../store/issues.ts'
 import {
-  awaitedIssues,
   type Conversation,
   currentVerdict,
   isFinished,
@@ -48,7 +47,15 @@ export async function writeIssue(parts: ServiceParts, run: JobRun, snapshot: Sna
 
   return parts.bulk.oneAtATime(async () => {
     const full = await parts.bulk.findFullPerson(asked)
-    if (full) return { end: { kind: 'deferred' }, record: { ...record, waitsFor: 'person', waitsForPerson: full } }
+    if (full) {
+      // An earlier `ready` tag would stand for days, though the issue is known to be unclear.
+      const tagRetryAt = await showTag(parts, steps.conversation, record, 'none')
+      return {
+        end: { kind: 'deferred' },
+        record: { ...record, waitsFor: 'person', waitsForPerson: full },
+        wakeAt: [tagRetryAt],
+      }
+    }
     const result = await writeSteps(parts, run, { ...snapshot, record: { ...record, askedInBulk: 1 } })
     await run.save(result.record)
     return result
@@ -133,14 +140,15 @@ async function updateMemory(
   { memory }: IssueRecord,
 ): Promise<void> {
   const { issue, judgement } = conversation
-  const decisions = sharedDecisions(conversation).map(({ issue: issueKey, by, ...decision }) => ({
+  const decisions = sharedDecisions(conversation).map(({ issue: issueKey, by, sources: _, ...decision }) => ({
     ...decision,
     ...{ issueKey, decidedBy: by, project: issue.project.key, summary: youtrack.redact(issue.summary) },
     keywords: judgement?.keywords ?? [],
   }))
   const posts = [...conversation.posted.values()].map(({ post }) => post)
   const drawnOn = sourcesOf(posts, memory).flatMap((id) => readOutsideSource(id)?.key ?? [])
-  const awaited = awaitedIssues(conversation).map(({ key }) => key)
+  // A dependency that is resolved may be reopened.
+  const awaited = issue.links.filter(({ kind }) => kind === 'dependsOn').map(({ key }) => key)
   await Promise.all([
     store.decisions.replace(issue.id, decisions),
     store.references.replace(issue.id, [...new Set([...awaited, ...drawnOn])]),

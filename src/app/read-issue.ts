@@ -1,5 +1,6 @@
 import pMap from 'p-map'
 import { readOtherIssue } from '../judge/index.ts'
+import { Fault } from '../lib/errors.ts'
 import {
   type Issue,
   isOurs,
@@ -53,14 +54,26 @@ async function findRestrictedSources(
     return source ? { id, ...source } : []
   })
 
-  /** The ids of the sources that an issue or article still provides. */
-  async function readableIn(key: string): Promise<string[]> {
-    if (outside.some((source) => source.key === key && source.kind === 'article')) {
-      return (await youtrack.article(key, issue.project.key)) ? [sourceIds.article(key)] : []
-    }
+  async function restrictedIn(key: string): Promise<string[]> {
+    const sources = outside.filter((source) => source.key === key)
+    const all = sources.map(({ id }) => id)
+    if (sources.some(({ kind }) => kind === 'article'))
+      return (await youtrack.article(key, issue.project.key)) ? [] : all
     const other = await readOtherIssue(youtrack, settings, key, issue.project.key)
-    return other ? [sourceIds.issue(key), ...other.decisions.map(({ text }) => sourceIds.decision(key, text))] : []
+    if (!other) return all
+    const standing = other.decisions.map(({ text }) => sourceIds.decision(key, text))
+    return sources
+      .filter(({ id, kind, part }) =>
+        kind === 'decision' ? !standing.includes(id) : part !== undefined && other.isRestricted(part),
+      )
+      .map(({ id }) => id)
   }
-  const readable = (await pMap(new Set(outside.map(({ key }) => key)), readableIn, { concurrency: AT_ONCE })).flat()
-  return outside.map(({ id }) => id).filter((id) => !readable.includes(id))
+
+  // An issue that cannot be read now says nothing about what is restricted, and must not hold up this one.
+  const orNone = (error: unknown): string[] => {
+    if (error instanceof Fault) return []
+    throw error
+  }
+  const keys = new Set(outside.map(({ key }) => key))
+  return (await pMap(keys, (key) => restrictedIn(key).catch(orNone), { concurrency: AT_ONCE })).flat()
 }

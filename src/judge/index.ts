@@ -67,7 +67,7 @@ async function ask(
     ...triagePrompt(conversation, shown, canLook),
     faults: (reply) => (canLook && reply.look.length > 0 ? [] : findFaults(conversation, reply, shown)),
   }
-  const askOnce = async () => afterRepair(conversation, await model.ask(prompt, options))
+  const askOnce = async () => afterRepair(conversation, await model.ask(prompt, options), shown)
   const reply = (await askOnce()) ?? (await askOnce())
   if (!reply) throw droppedDoubts()
   return reply

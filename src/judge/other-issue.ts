@@ -3,9 +3,11 @@ import {
   buildConversation,
   type Conversation,
   currentVerdict,
+  isRestrictedSource,
   NOTHING_SAVED,
   type Recalled,
   type Settings,
+  sourceIds,
 } from '../triage/index.ts'
 import type { YouTrack } from '../youtrack/client.ts'
 
@@ -19,16 +21,28 @@ export interface OtherIssue {
   created: number
   resolved: boolean
   isHeldAsDuplicate: boolean
-  decisions: Recalled[]
+  decisions: SharedDecision[]
+  /** Whether the comment or file with this id is restricted. */
+  isRestricted(id: string): boolean
+}
+
+export interface SharedDecision extends Recalled {
+  /** The ids of the sources of its words, as another issue must record them. */
+  sources: string[]
 }
 
 /** The decisions that hold on an issue and may settle a point of another. */
-export function sharedDecisions({ issue, questions, team }: Conversation): (Recalled & { decidedAt: number })[] {
+export function sharedDecisions({ issue, questions, team }: Conversation): (SharedDecision & { decidedAt: number })[] {
   if (issue.restricted) return []
   return questions.flatMap(({ number, question, state, decision, details }) => {
     // A question with details approves one plan, and a guest decides for nobody but themselves.
     if (state !== 'decided' || !decision || details.length > 0 || team.isGuest(decision.by)) return []
-    return { issue: issue.key, number, question, text: decision.text, by: decision.by, decidedAt: decision.answeredAt }
+    const { text, by, answeredAt, source, byNumber } = decision
+    const sources = [
+      sourceIds.issue(issue.key),
+      ...(source && !byNumber ? [sourceIds.within(issue.key, source.id)] : []),
+    ]
+    return { issue: issue.key, number, question, text, by, decidedAt: answeredAt, sources }
   })
 }
 
@@ -58,6 +72,7 @@ export async function readOtherIssue(
     isHeldAsDuplicate:
       (verdict?.kind === 'blocked' && verdict.reason === 'duplicate') ||
       issue.links.some(({ kind }) => kind === 'duplicates'),
-    decisions: sharedDecisions(conversation).map(({ decidedAt: _, ...decision }) => decision),
+    decisions: sharedDecisions(conversation),
+    isRestricted: (id) => isRestrictedSource(issue, id),
   }
 }

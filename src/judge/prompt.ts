@@ -97,7 +97,6 @@ function rulesFor(conversation: Conversation, { items, code }: Material, canLook
     canLook,
     mayBeDone: code !== null && !hasAgentWorked(conversation),
     mayBeDuplicate: items.some(({ issue }) => issue && !issue.resolved),
-    mayBeTooLarge: team.assignedToAgent,
     lifted: lifted.map((ground) => ground.replace(/^postponed.*/, 'postponed')).join(', '),
     decisions,
     asked: questions.length > 0,

@@ -2,9 +2,10 @@
 import { Fault } from '../lib/errors.ts'
 import type { Answered } from '../model/client.ts'
 import type { Conversation } from '../triage/index.ts'
-import { isUnfounded } from './guards/answers.ts'
+import type { Material } from './context/index.ts'
 import { tierOf } from './guards/points.ts'
-import type { Reply } from './reply.ts'
+import { checkHold } from './guards/shown.ts'
+import { onlyLooks, type Reply } from './reply.ts'
 
 /** A reply that is not JSON and is longer than this may say anything. A shorter one is noise. */
 const LONGEST_NOISE = 40
@@ -15,6 +16,7 @@ const QUESTION = new RegExp(`${key('question')}\\s*[^\\s\\d"']`, 'gi')
 const REFUSAL = new RegExp(`${key('feasible')}(?:false|no|0)|${key('(?:obstacle|hold)')}(?!null|none)[^\\s"',}]`, 'i')
 const DISPUTE = new RegExp(`${key('status')}open`, 'i')
 const LISTS_QUESTIONS = /\bquestions\b\W*?\[\s*[^\s\]]/
+const KEEPS_PENDING = new RegExp(`${key('keepPending')}true`, 'i')
 const VERDICT = new RegExp(key('feasible'), 'i')
 
 /** What can be told from the raw text of a reply that could not be used. */
@@ -38,15 +40,17 @@ export function droppedDoubts(): Fault {
 /** The reply to go by; or nothing, if it is clear but what it mends cannot be read, so that the model is asked afresh. */
 export function afterRepair(
   conversation: Conversation,
-  { reply, beforeRepair, firstText }: Answered<Reply>,
+  { reply: mended, beforeRepair, firstText }: Answered<Reply>,
+  material: Material,
 ): Reply | undefined {
-  if (beforeRepair) return keepDoubts(conversation, beforeRepair, reply)
-  if (firstText === undefined) return reply
+  if (beforeRepair) return keepDoubts(conversation, beforeRepair, mended)
+  if (firstText === undefined) return mended
+  const reply = { ...mended, keepPending: mended.keepPending || KEEPS_PENDING.test(firstText) }
   const { settings } = conversation
   const { minRisk } = settings.questions
   const hasDoubts = !reply.feasible || reply.questions.some((point) => tierOf(point, settings) === 'ask')
   const doubts = hasDoubts ? 'none' : doubtsIn(firstText, minRisk)
-  if (doubts === 'none' || (reply.hold && REFUSAL.test(firstText))) return reply
+  if (doubts === 'none' || (checkHold(conversation, reply, material) && REFUSAL.test(firstText))) return reply
   if (doubts === 'unknown') return undefined
   // A risk of 0.9 that is mended to 1 is still the same doubt.
   const [first, ...others] = reply.questions
@@ -56,28 +60,31 @@ export function afterRepair(
 }
 
 function keepDoubts(conversation: Conversation, before: Reply, after: Reply): Reply {
+  if (onlyLooks(after) && !onlyLooks(before)) return before
   const count = ({ questions }: Reply, tiers: string[]) =>
     questions.filter((point) => tiers.includes(tierOf(point, conversation.settings))).length
   const hasLostPoints = [['ask'], ['ask', 'assume']].some((tiers) => count(after, tiers) < count(before, tiers))
-  const lostAnswers = before.answers.filter(
-    (answer) =>
-      answer.status === 'open' &&
-      !isUnfounded(conversation, answer) &&
-      !after.answers.some(({ question }) => question === answer.question),
-  )
+  // A decision that was taken back stays so, whatever the repair makes of it.
+  const disputes = before.answers.filter(({ status }) => status === 'open')
+  const others = after.answers.filter(({ question }) => !disputes.some((dispute) => dispute.question === question))
   const keepsHold = !before.hold || after.hold?.reason === before.hold.reason
   return {
     ...after,
     // The first reply was a judgement, and the repair may not put it off.
-    look: before.look,
-    answers: [...after.answers, ...lostAnswers],
+    look: onlyLooks(after) ? after.look : [],
+    answers: [...others, ...disputes],
     keepPending: before.keepPending || after.keepPending,
     ...(hasLostPoints && { questions: before.questions }),
     ...(!before.feasible && after.feasible && { feasible: false, obstacle: before.obstacle }),
-    // Only a hold's wording is ever sent back, so its grounds stay as they were.
+    // Only a hold's wording and evidence are ever sent back, so its other grounds stay as they were.
     hold:
       before.hold && keepsHold && after.hold
-        ? { ...before.hold, text: after.hold.text, parts: after.hold.parts }
+        ? {
+            ...before.hold,
+            text: after.hold.text,
+            parts: after.hold.parts,
+            evidence: after.hold.evidence ?? before.hold.evidence,
+          }
         : (before.hold ?? after.hold),
     ...(before.hold && { files: before.files }),
   }

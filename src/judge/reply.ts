@@ -62,3 +62,7 @@ export type Reply = z.infer<typeof Reply>
 export type ReportedAnswer = z.infer<typeof ReportedAnswer>
 export type RaisedPoint = z.infer<typeof RaisedPoint>
 export type ProposedHold = z.infer<typeof ProposedHold>
+
+/** Whether the model has asked for more code and judged nothing. Its empty fields then do not mean "nothing is unclear". */
+export const onlyLooks = ({ look, goal, questions, feasible, hold }: Reply): boolean =>
+  look.length > 0 && !goal?.trim() && questions.length === 0 && feasible && !hold

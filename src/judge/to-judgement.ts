@@ -6,6 +6,7 @@ import {
   type BuiltConversation,
   buildConversation,
   type CodeRead,
+  holdApplies,
   inputsOf,
   type Judgement,
   sameLogin,
@@ -16,16 +17,18 @@ import { checkAnswers } from './guards/answers.ts'
 import { mayChangeOrder } from './guards/change.ts'
 import { createCodeCutter, withoutCode } from './guards/code-lines.ts'
 import { checkPoints, keptPoints } from './guards/points.ts'
-import { withSources } from './guards/record-sources.ts'
+import { seenSources, withSources } from './guards/record-sources.ts'
 import { checkResponse } from './guards/response.ts'
-import { checkFiles, checkHold, checkRecalled } from './guards/shown.ts'
+import { checkFiles, checkHold, checkRecalled, standingPostponement } from './guards/shown.ts'
 import { checkTranslations } from './guards/translations.ts'
-import type { Reply } from './reply.ts'
+import { onlyLooks, type Reply } from './reply.ts'
 
 /** These lists go into markers, which must stay short. */
 const MOST_UNREAD = 10
-const MOST_UNREAD_CHARACTERS = 200
+const MOST_CHARACTERS = 200
 const MOST_KEYWORDS = 40
+
+const shortened = (text: string) => text.slice(0, MOST_CHARACTERS).toWellFormed()
 
 const codeRead = (code: ShownCode): CodeRead => ({
   commits: code.codebase.commits,
@@ -37,6 +40,7 @@ const codeRead = (code: ShownCode): CodeRead => ({
 export function toJudgement(conversation: BuiltConversation, rawReply: Reply, material: Material): Judgement {
   const { issue, saved, team, settings, judgement: last } = conversation
   const reply = withoutCode(rawReply, createCodeCutter(conversation, material))
+  if (onlyLooks(reply)) throw unusable('It kept asking for more code, and judged nothing.')
   const hasSeenCode = material.code !== null
   const { answers, points } = checkAnswers(conversation, reply.answers, checkPoints(conversation, reply, hasSeenCode))
   const { keepsLast, ...order } = orderOf(conversation, reply, material, [
@@ -48,7 +52,7 @@ export function toJudgement(conversation: BuiltConversation, rawReply: Reply, ma
     ...order,
     basis: null,
     obstacle: reply.feasible ? null : reply.obstacle?.trim() || null,
-    hold: checkHold(conversation, reply, material),
+    hold: checkHold(conversation, reply, material) ?? standingPostponement(conversation),
     agent:
       team.agents.find(({ name }) => sameLogin(name, reply.agent))?.name ?? (keepsLast ? (last?.agent ?? null) : null),
     answers: [
@@ -58,14 +62,20 @@ export function toJudgement(conversation: BuiltConversation, rawReply: Reply, ma
     ],
     response: checkResponse(conversation, reply, hasSeenCode),
     translations: [],
-    keywords: (reply.keywords.length > 0 ? reply.keywords : (last?.keywords ?? [])).slice(0, MOST_KEYWORDS),
+    keywords: (reply.keywords.length > 0 ? reply.keywords : (last?.keywords ?? []))
+      .slice(0, MOST_KEYWORDS)
+      .map(shortened),
     code: material.code && codeRead(material.code),
-    unread: material.unread.slice(0, MOST_UNREAD).map((name) => name.slice(0, MOST_UNREAD_CHARACTERS).toWellFormed()),
+    unread: material.unread.slice(0, MOST_UNREAD).map(shortened),
     moreUnread: Math.max(0, material.unread.length - MOST_UNREAD),
     sources: null,
+    seen: keepsLast && last ? last.seen : seenSources(conversation, material),
   }
   if (!reply.feasible && draft.obstacle === null) throw unusable('It found the work not feasible, and did not say why.')
-  const saysReady = draft.obstacle === null && !draft.hold && !draft.points.some(({ tier }) => tier === 'ask')
+  const saysReady =
+    draft.obstacle === null &&
+    !(draft.hold && holdApplies(conversation, draft.hold)) &&
+    !draft.points.some(({ tier }) => tier === 'ask')
   if (saysReady && !draft.goal) throw unusable('It gave no goal.')
 
   // The call saw the words behind the answers that it reports, and the questions that an overrule is about to waive.

@@ -37,6 +37,7 @@ export function toQuestion(
     replacedBy: null,
     usedReactions: [],
     removed: false,
+    lostAt: null,
   }
 }
 
@@ -80,6 +81,19 @@ export function giveTurns(start: ConversationAt<'built' | 'overruleApplied'>): C
       : transition(question, 'waitForTurn')
   })
   return { ...conversation, stage: 'turnsGiven', questions }
+}
+
+/** Whether an unanswered question lost its wording, and since then none has been asked and nobody has written. */
+export function hasLostQuestion(conversation: Conversation): boolean {
+  const { questions } = conversation
+  const now = textVersionOf(conversation)
+  return questions.some(
+    ({ lostAt, asked }) =>
+      lostAt !== null &&
+      now.at <= lostAt &&
+      now.body === asked.body &&
+      !questions.some((later) => timeAsked(conversation, later) >= lostAt),
+  )
 }
 
 /** How many questions count towards `questions.max`. A `recheck` starts the count again. */

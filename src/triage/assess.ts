@@ -1,5 +1,5 @@
 // Which of its four statuses the conversation gives an issue, or that the model must be called before it can tell.
-import { askNextQuestions, giveTurns, isUnanswerable } from './ask.ts'
+import { askNextQuestions, giveTurns, hasLostQuestion, isUnanswerable } from './ask.ts'
 import type { Command } from './commands.ts'
 import type { BuiltConversation, Conversation, ConversationAt } from './conversation.ts'
 import { latestText } from './evidence.ts'
@@ -27,6 +27,7 @@ const BLOCKED_BECAUSE: Record<Blocked['reason'], (verdict: Blocked) => string> =
   infeasible: ({ detail }) => `Not feasible: ${detail}`,
   limit: ({ detail }) => `The question limit is reached, and this is still unclear: ${detail}`,
   nobodyToAsk: ({ detail }) => `There is nobody to ask, and this is unclear: ${detail}`,
+  questionRemoved: () => 'An unanswered question was removed, since it repeated text that is now restricted.',
   dependency: ({ issues }) => `It depends on ${issues.join(', ')}, which must be resolved first.`,
   duplicate: ({ issues, detail }) => `It duplicates ${issues.join(', ')}. ${detail ?? ''}`.trim(),
   done: ({ detail }) => `The code already does it: ${detail}`,
@@ -83,7 +84,10 @@ function byJudgement(conversation: ConversationAt<'turnsGiven'>): Assessment {
     return blocked(asked, { reason: stoppedBy ?? 'nobodyToAsk', detail, items })
   }
   if (asked.questions.some(isUndecided)) return waiting(asked)
-  return hasSeenAnswers(conversation) ? readyOrAwaiting(conversation, null) : unjudged(conversation)
+  if (!hasSeenAnswers(conversation)) return unjudged(conversation)
+  return hasLostQuestion(conversation)
+    ? blocked(conversation, { reason: 'questionRemoved' })
+    : readyOrAwaiting(conversation, null)
 }
 
 function blockInJudgement(conversation: Conversation): Block | undefined {

@@ -58,7 +58,7 @@ export function timesAsked(conversation: Conversation, login: string): { number:
 }
 
 /** A number counts only as the addressee's first comment after the question, with no other question in between. */
-function numberRepliesTo(conversation: Conversation, question: Question): NumberReply[] {
+export function numberRepliesTo(conversation: Conversation, question: Question): NumberReply[] {
   const times = timesAsked(conversation, question.addressee)
   return times.flatMap(({ number, at }, index) => {
     if (number !== question.number) return []
@@ -72,7 +72,7 @@ function numberRepliesTo(conversation: Conversation, question: Question): Number
   })
 }
 
-const isUnrecorded = ({ question, reply }: NumberReply) => reply.updated > answerableAfter(question).at
+export const isUnrecorded = ({ question, reply }: NumberReply) => reply.updated > answerableAfter(question).at
 
 function isCertain(conversation: Conversation, candidate: NumberReply, candidates: NumberReply[]): boolean {
   const { question, reply } = candidate

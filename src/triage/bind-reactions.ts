@@ -1,4 +1,4 @@
-import { pickOption } from './bind-numbers.ts'
+import { isUnrecorded, numberRepliesTo, pickOption } from './bind-numbers.ts'
 import { type Conversation, type ConversationAt, postsOf } from './conversation.ts'
 import { answerableAfter, reactionsOn, sourceOf } from './evidence.ts'
 import type { Reaction } from './issue.ts'
@@ -39,7 +39,9 @@ function withReaction(conversation: Conversation, question: Question): Question 
 
   // On a question that words have decided, a thumbs-up says "you understood me", and not "take the recommendation".
   const isPickedByReaction = decision?.source && usedReactions.includes(decision.source.id)
-  const canPick = isUndecided(question) || (isPickedByReaction && NUMBERS.includes(reaction.name))
+  // Which came first cannot be told, and a typed number is the more deliberate.
+  const hasTypedNumber = numberRepliesTo(conversation, question).some(isUnrecorded)
+  const canPick = (isUndecided(question) && !hasTypedNumber) || (isPickedByReaction && NUMBERS.includes(reaction.name))
   const used = { ...question, usedReactions: [...usedReactions, ...fresh.map(({ id }) => id)] }
   if (!canPick) return used
 

@@ -19,8 +19,8 @@ export interface Refusal {
 }
 
 interface Names {
-  /** The full name of the comment's author, with which a signature may start. */
-  author?: string | null | undefined
+  /** The login and the full name of the comment's author, with which a signature may start. */
+  author?: (string | null | undefined)[]
   earlierBotLogins?: string[]
 }
 
@@ -29,8 +29,11 @@ export function readCommand(comment: Comment, { bot, stopWords }: Settings, name
   if (!comment.text.includes('@')) return undefined
   const typed = asTyped(withoutSignature(ownWords(comment.text), names.author))
   const name = `_*(resume|recheck|ready|${stopWords.map(escapeRegExp).join('|')})_*`
-  const rest = '(?:[ \\t]*[.,!:;。！\\n]+([^]*))?'
-  const pattern = `^(?:${[bot, ...(names.earlierBotLogins ?? [])].map(mentionOf).join('|')})[\\s,:]*(?:please\\s+)?${name}(?:,?\\s*please)?${rest}$`
+  const rest = '(?: for now| now)?(?:[ \\t]*[.,!:;。！\\n–—-]+([^]*))?'
+  // A mail opens with a greeting.
+  const greeting =
+    '(?:(?:hi|hello|hey|hola|hallo|bonjour|olá|привет|здравствуйте|добрый день|привіт)(?: \\p{L}+)?[,!]?\\s+)?'
+  const pattern = `^${greeting}(?:${[bot, ...(names.earlierBotLogins ?? [])].map(mentionOf).join('|')})[\\s,:]*(?:please\\s+)?${name}(?:,?\\s*please)?${rest}$`
   const [, word, more = ''] = new RegExp(pattern, 'iu').exec(typed) ?? []
   if (!word) return undefined
   const english = (['resume', 'recheck', 'ready'] as const).find((each) => each === word.toLowerCase())
@@ -39,7 +42,7 @@ export function readCommand(comment: Comment, { bot, stopWords }: Settings, name
 
 interface Circumstances {
   team: Team
-  /** Whether this `ready` would lift a "not feasible", or a "not now" that someone else said. */
+  /** Whether this `ready` would lift a "not feasible", someone else's "not now", or a disputed decision of the team's. */
   liftsTeamsVerdict: (command: Command) => boolean
 }
 
@@ -56,7 +59,11 @@ export function sortCommands(given: Command[], { team, liftsTeamsVerdict }: Circ
     if (command.name === 'stop' || team.isOnTeam(author)) return undefined
     const standingStops = obeyed.slice(obeyed.findLastIndex(({ name }) => name !== 'stop') + 1)
     if (standingStops.some(({ comment }) => !sameLogin(comment.author, author))) return 'notYourStop'
-    return command.name === 'ready' && liftsTeamsVerdict(command) ? 'notFeasible' : undefined
+    // One that a later command has replaced is not weighed against what was judged since.
+    const isLatest = !given
+      .slice(given.indexOf(command) + 1)
+      .some(({ name, comment }) => name === 'ready' && team.isOnTeam(comment.author))
+    return command.name === 'ready' && isLatest && liftsTeamsVerdict(command) ? 'notFeasible' : undefined
   }
 
   for (const command of given) {

@@ -89,3 +89,7 @@ export const isRestricted = (conversation: Conversation, question: Question): bo
 /** When the question was posted. One that is not posted yet comes after everything. */
 export const timeAsked = ({ askedAt }: Conversation, { number }: Question): number =>
   askedAt.get(number) ?? Number.POSITIVE_INFINITY
+
+/** Whether an agent has finished or given up on the issue at least once. */
+export const hasRunEnded = (conversation: Conversation): boolean =>
+  postsOf(conversation, 'notice').some(({ post }) => 'verdict' in post)

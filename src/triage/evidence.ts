@@ -1,4 +1,4 @@
-import { type Conversation, type ConversationAt, isDeleted } from './conversation.ts'
+import { type Conversation, type ConversationAt, commentOf, isDeleted } from './conversation.ts'
 import { bodyOf, type Comment, type Reaction } from './issue.ts'
 import { ownWords } from './own-words.ts'
 import { transition } from './question-states.ts'
@@ -58,7 +58,7 @@ export function findEvidence(conversation: Conversation, evidence: string, quest
     matches.findLast(({ author }) => conversation.team.isOnTeam(author)) ??
     matches.at(-1)
   if (found) return inWriting(found, now)
-  const isInEditedBody = now.body !== since.body && holdsPassage(bodyOf(conversation.issue), evidence)
+  const isInEditedBody = now.body !== since.body && holdsPassage(ownWords(bodyOf(conversation.issue)), evidence)
   return isInEditedBody ? inBody(now, since) : undefined
 }
 
@@ -80,7 +80,13 @@ export function evidenceStands(conversation: Conversation, { source, evidence, s
 
 /** A question whose comment is gone cannot be put again. */
 export function reopen(conversation: Conversation, question: Question, changes: Partial<Question> = {}): Question {
-  const reopened = transition(question, 'reopen', { ...changes, decision: null, replacedBy: null })
+  // A reaction that was put on the question while words had decided it agreed with those words.
+  const wasReaction = question.usedReactions.some((id) => id === question.decision?.source?.id)
+  const standing = question.decision && !wasReaction ? (commentOf(conversation, question)?.reactions ?? []) : []
+  const usedReactions = [
+    ...new Set([...(changes.usedReactions ?? question.usedReactions), ...standing.map(({ id }) => id)]),
+  ]
+  const reopened = transition(question, 'reopen', { ...changes, usedReactions, decision: null, replacedBy: null })
   return isDeleted(conversation, question) ? transition(reopened, 'deleteComment') : reopened
 }
 

@@ -45,7 +45,14 @@ export function holdApplies(conversation: Conversation, { reason, ground }: Hold
 }
 
 /** The grounds that a `ready` command lifts when it is written under this comment. */
-export function groundsOf({ reason, issues, judgement }: Blocked): string[] {
-  if (reason === 'dependency' || reason === 'duplicate') return issues.map(grounds[reason])
+export function groundsOf(conversation: Conversation, { reason, issues, judgement }: Blocked): string[] {
+  if (reason === 'dependency') return awaitedIssues(conversation).map(({ key }) => grounds.dependency(key))
+  if (reason === 'duplicate') return issues.map(grounds.duplicate)
   return judgement?.hold?.reason === reason ? [judgement.hold.ground] : []
+}
+
+/** When "not now" was last overruled, if it was. What anyone said before then no longer holds the issue. */
+export function liftedPostponementAt({ overrule, commands }: Conversation): number | undefined {
+  if (!overrule?.grounds.some((ground) => ground.startsWith(grounds.postponed('')))) return undefined
+  return commands.findLast(({ name }) => name === 'ready')?.comment.created
 }

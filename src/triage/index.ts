@@ -14,7 +14,7 @@ export {
 export { currentReady, decide, isFinished, type NextSteps, removalWrites } from './decide.ts'
 export type { Write } from './diff.ts'
 export { type Finding, findEvidence, latestText, textVersionOf, wasWritten } from './evidence.ts'
-export { awaitedIssues, grounds, hasAgentWorked } from './holds.ts'
+export { grounds, hasAgentWorked, holdApplies, liftedPostponementAt } from './holds.ts'
 export {
   type Account,
   type Attachment,
@@ -55,6 +55,8 @@ export { toSavedState } from './saved-state.ts'
 export { hasOurPosts, urgencyOf, whyIgnored } from './scope.ts'
 export {
   createSourceFinder,
+  isOutdated,
+  isRestrictedSource,
   readOutsideSource,
   type Source,
   sourceIds,

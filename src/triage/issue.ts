@@ -104,7 +104,7 @@ export interface Issue extends IssueHead {
   accounts: Account[]
   /** Read only for a `stop`, and to tell whether the bot has repeated their words. */
   restrictedComments: Comment[]
-  /** Ids of restricted files, and of the issues, decisions and articles that the bot drew on and may no longer use. */
+  /** Ids of restricted files, and of the issues, comments, articles and decisions elsewhere that the bot may no longer use. */
   restrictedSources: string[]
   /** Ids of the comments and files that the tracker lists as deleted. */
   deletedIds: string[]

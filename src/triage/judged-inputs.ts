@@ -1,8 +1,9 @@
 // The one notion of what the model has seen: a judgement records its inputs as hashes, and holds while they match.
-import { type Conversation, currentVerdict, lastCommand } from './conversation.ts'
+import { type Conversation, currentVerdict, hasRunEnded, lastCommand } from './conversation.ts'
 import type { Issue } from './issue.ts'
 import { isUndecided } from './question-states.ts'
 import type { JudgedInputs } from './records.ts'
+import { isOutdated } from './sources.ts'
 import { projectSettings, teamHash } from './team.ts'
 import { hashOf } from './text.ts'
 
@@ -22,8 +23,11 @@ export function fingerprintOf(conversation: Conversation): string {
 
 export function contextHashOf({ textFields, links }: Issue): string {
   const filled = textFields.filter(({ text }) => text.trim()).map(({ name, text }) => `${name}\n${text}`)
-  const readable = links.filter(({ isReadable }) => isReadable).map(({ kind, id }) => `${kind} ${id}`)
-  return hashOf(filled.sort(), readable.sort())
+  // The model sees nothing of a restricted or foreign issue, but a link to one can still hold this issue.
+  const telling = links
+    .filter(({ isReadable, kind }) => isReadable || kind === 'dependsOn' || kind === 'duplicates')
+    .map(({ kind, id }) => `${kind} ${id}`)
+  return hashOf(filled.sort(), telling.sort())
 }
 
 /** A guest may have no right to the code, and could draw it out with questions. */
@@ -65,6 +69,9 @@ export function isSameText(conversation: Conversation, seen: JudgedInputs): bool
 export function hasSeenText(conversation: Conversation): boolean {
   const { judgement } = conversation
   if (!judgement?.basis || !isSameText(conversation, judgement.basis)) return false
+  // Work that is done stays as it was built, whatever is decided next door.
+  if (!hasRunEnded(conversation) && judgement.recalled.some((decision) => isOutdated(conversation.issue, decision)))
+    return false
   const verdict = currentVerdict(conversation)?.post
   const dependsOnTeam =
     judgement.obstacle !== null ||

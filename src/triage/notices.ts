@@ -20,10 +20,14 @@ export function repeating({ number, question, options, addressee, language }: Qu
 
 export const noticeKey = (about: string, { number, round }: Question): string => `${about}:${number}:${round}`
 
-export function refusalNotices({ refusals, team }: Conversation, now: number): Notice[] {
+export function refusalNotices(conversation: Conversation, now: number): Notice[] {
+  const { refusals, team, judgement, remarks } = conversation
+  // A judgement with no recorded context dates from when such a command got no reply, and it has been dealt with.
+  const dealtWith = judgement?.basis?.context === null && hasSeenText(conversation) ? remarks : []
   return refusals.flatMap(({ command, why }) => {
     const { author, restricted, created } = command.comment
     if (author === null || restricted || team.isGuest(author) || now - created > EXPLAIN_REFUSALS_FOR_MS) return []
+    if (dealtWith.includes(command.comment)) return []
     const language = team.languageOf(author)
     return { kind: 'notice', about: 'refused', key: refusalKey(command), language, addressee: author, why }
   })
@@ -34,7 +38,7 @@ export function responseNotices(conversation: Conversation): Notice[] {
   if (!response || !hasSeenText(conversation)) return []
   const { commentId, to, text, sources } = response
   const isSaid = postsOf(conversation, 'notice').some(
-    ({ post }) => post.about === 'response' && post.text === text && sameLogin(post.addressee, to),
+    ({ post }) => post.about === 'response' && text !== null && post.text === text && sameLogin(post.addressee, to),
   )
   const language = conversation.team.languageOf(to)
   return isSaid

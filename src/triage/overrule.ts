@@ -42,7 +42,7 @@ function recordOf(conversation: Conversation, { comment }: Command): Overrule {
   const isUnderHold = verdict?.post.kind === 'blocked' && verdict.created < comment.created
   const lifted = [
     ...(conversation.overrule?.grounds ?? []),
-    ...(isUnderHold && verdict.post.kind === 'blocked' ? groundsOf(verdict.post) : []),
+    ...(isUnderHold && verdict.post.kind === 'blocked' ? groundsOf(conversation, verdict.post) : []),
     ...(overruleInForce(conversation) ? duplicatedIssues(conversation).map(({ key }) => grounds.duplicate(key)) : []),
   ]
   return {
@@ -67,8 +67,10 @@ export function applyOverrule(built: BuiltConversation): ConversationAt<'overrul
     ...conversation,
     overrule: isNew ? recordOf(conversation, command) : conversation.overrule,
     waived: [...conversation.waived, ...unasked.map(pointOf)],
-    questions: conversation.questions.map((question) =>
-      timeAsked(conversation, question) < command.comment.created ? transition(question, 'overrule') : question,
-    ),
+    questions: conversation.questions.map((question) => {
+      if (timeAsked(conversation, question) >= command.comment.created) return question
+      // Where a decision is in dispute, the work assumes that, and not what the bot once recommended.
+      return transition(question, 'overrule', question.overturned ? { recommended: question.overturned.option } : {})
+    }),
   }
 }

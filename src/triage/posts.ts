@@ -62,7 +62,7 @@ const Blocked = z.object({
   ...verdict,
   ...unread,
   reason: z.enum([
-    ...['infeasible', 'noAgent', 'limit', 'nobodyToAsk', 'dependency'],
+    ...['infeasible', 'noAgent', 'limit', 'nobodyToAsk', 'questionRemoved', 'dependency'],
     ...['done', 'duplicate', 'postponed', 'too-large'],
   ] as const),
   /** Who is told. For a hold, that may be someone other than the lead. */
@@ -73,6 +73,7 @@ const Blocked = z.object({
   items: texts.default([]),
   /** The issues that it duplicates or waits for. */
   issues: texts.default([]),
+  moreIssues: z.number().default(0),
   judgement: Judgement.nullable(),
 })
 

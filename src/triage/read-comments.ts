@@ -1,10 +1,11 @@
 import { type Command, readCommand, sortCommands } from './commands.ts'
 import { type Conversation, type ConversationAt, currentVerdict, type Posted, postsOf } from './conversation.ts'
+import { answerableAfter } from './evidence.ts'
 import type { Comment, Issue } from './issue.ts'
 import { numberIn } from './number-reply.ts'
 import { keyOf, type SavedState } from './posts.ts'
-import { transition } from './question-states.ts'
-import type { Judgement, Overrule, Question } from './records.ts'
+import { isUndecided, transition } from './question-states.ts'
+import type { Judgement, Question } from './records.ts'
 import { isOurs, type Settings, type Team, teamFor } from './team.ts'
 import { sameLogin } from './text.ts'
 
@@ -29,11 +30,21 @@ export function readFromComments(issue: Issue, saved: SavedState, settings: Sett
     .sort((a, b) => a.created - b.created)
     .filter(({ author }) => team.isPerson(author))
     .flatMap((comment) => {
-      const names = { author: team.accountOf(comment.author)?.fullName, earlierBotLogins: saved.botLogins }
+      const names = {
+        author: [comment.author, team.accountOf(comment.author)?.fullName],
+        earlierBotLogins: saved.botLogins,
+      }
       return readCommand(comment, settings, names) ?? []
     })
-  const liftsTeamsVerdict = (command: Command) => wouldLiftTeamsVerdict(command, { judgement, overrule, noticedAt })
+  const liftsTeamsVerdict = (command: Command) =>
+    wouldLiftTeamsVerdict(command, { judgement, overrule, noticedAt, questions, team })
   const { obeyed, refusals } = sortCommands(given, { team, liftsTeamsVerdict })
+
+  // A verdict with no recorded context dates from when a repeat was one more remark, and would no longer match.
+  const judgedWithRepeatsAt = judgement?.basis?.context === null ? currentVerdict(posts)?.updated : undefined
+  const isTakenAsItIs = ({ id, created }: Comment) =>
+    questions.some(({ decision }) => decision?.source?.id === id) ||
+    (judgedWithRepeatsAt !== undefined && created < judgedWithRepeatsAt)
 
   return {
     stage: 'read',
@@ -43,7 +54,7 @@ export function readFromComments(issue: Issue, saved: SavedState, settings: Sett
     saved,
     ...posts,
     leakingKeys: [],
-    remarks: withoutRepeats(withoutBareCommands(comments, given, team, issue), questions, settings),
+    remarks: withoutRepeats(withoutBareCommands(comments, given, team, issue), isTakenAsItIs, settings),
     numbers: [],
     files: issue.attachments.filter(({ author }) => team.isPerson(author)),
     commands: obeyed,
@@ -62,12 +73,28 @@ export const refusalKey = ({ comment }: Command): string => `refused:${comment.i
 /** A command is weighed when it is first seen, and stays obeyed or refused whatever is judged later. */
 function wouldLiftTeamsVerdict(
   command: Command,
-  known: { judgement: Judgement | null; overrule: Overrule | null; noticedAt: Record<string, number> },
+  {
+    judgement,
+    overrule,
+    noticedAt,
+    questions,
+    team,
+  }: Pick<Conversation, 'judgement' | 'overrule' | 'noticedAt' | 'questions' | 'team'>,
 ): boolean {
-  const { judgement, overrule, noticedAt } = known
   if (refusalKey(command) in noticedAt) return true
-  if (overrule?.id === command.comment.id || !judgement) return false
-  const { obstacle, hold } = judgement
+  if (overrule?.id === command.comment.id) return false
+  const disputes = questions.flatMap((question) => {
+    // The last judgement may hold a dispute that the question's comment does not show yet.
+    const unrecorded = judgement?.answers.find(
+      (answer) =>
+        answer.question === question.number &&
+        answer.state === 'open' &&
+        answer.decision.mark.at > answerableAfter(question).at,
+    )
+    return (isUndecided(question) ? question.overturned : null) ?? unrecorded?.overturned ?? []
+  })
+  if (disputes.some(({ whose }) => team.isOnTeam(whose))) return true
+  const { obstacle = null, hold = null } = judgement ?? {}
   return obstacle !== null || (hold?.reason === 'postponed' && !sameLogin(hold.to, command.comment.author))
 }
 
@@ -80,13 +107,17 @@ function withoutBareCommands(comments: Comment[], given: Command[], team: Team, 
 }
 
 /** The same number, sent twice in a row by one person, is one answer. */
-function withoutRepeats(comments: Comment[], questions: Question[], settings: Settings): Comment[] {
+function withoutRepeats(
+  comments: Comment[],
+  isTakenAsItIs: (comment: Comment) => boolean,
+  settings: Settings,
+): Comment[] {
   const lastBy = new Map<string | null, Comment>()
   return comments.filter((comment) => {
     const previous = lastBy.get(comment.author)
     lastBy.set(comment.author, comment)
     if (!previous || comment.created - previous.created > REPEAT_MS) return true
-    if (questions.some(({ decision }) => decision?.source?.id === comment.id)) return true
+    if (isTakenAsItIs(comment)) return true
     const number = numberIn(comment.text, settings)
     return number === undefined || number !== numberIn(previous.text, settings)
   })
@@ -150,7 +181,7 @@ function judgementInVerdict(posts: Posts): Judgement | null {
   const { goal, acceptance, files, agent, unread, moreUnread, recalled, keywords, sources, translations } = verdict
   return {
     ...{ goal, acceptance, files, agent, unread, moreUnread, recalled, keywords, sources, translations },
-    ...{ obstacle: null, hold: null, answers: [], response: null, code: null },
+    ...{ obstacle: null, hold: null, answers: [], response: null, code: null, seen: [] },
     basis: verdict.overruledBy ? null : verdict.basis,
     points: verdict.assumed,
   }

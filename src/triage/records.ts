@@ -50,8 +50,8 @@ export const Decision = z.object({
   sources: Sources.default([]),
 })
 
-/** Someone's decision was replaced or disputed by someone else. `id` tells one such time from the next. */
-const Overturning = z.object({ id: text, whose: text, by: text.nullable() })
+/** Someone's decision was replaced or disputed by someone else. `id` tells one such time from the next, and `option` is what they had chosen. */
+const Overturning = z.object({ id: text, whose: text, by: text.nullable(), option: z.number().nullable() })
 
 export const QuestionState = z.enum(['open', 'queued', 'decided', 'replaced', 'moot', 'overruled', 'deleted'])
 
@@ -79,6 +79,8 @@ export const Question = Point.extend({
   usedReactions: texts.default([]),
   /** Whether its words were removed, because they repeated text that has been restricted since. */
   removed: z.boolean().default(false),
+  /** When that happened, if the question was undecided then. Nobody has answered it, so it still bars `ready`. */
+  lostAt: orNull(z.number()),
   /** For a question that an agent raised: its words in the plan, before they were translated. */
   origin: text.optional(),
 })
@@ -169,6 +171,8 @@ export const Judgement = z.object({
   moreUnread: z.number().default(0),
   /** Null where they were not recorded. */
   sources: orNull(Sources),
+  /** All that the model was shown when it wrote the goal, which may put any of it in other words. No marker holds this. */
+  seen: Sources.default([]),
 })
 
 export const Overrule = z.object({

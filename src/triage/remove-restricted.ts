@@ -1,9 +1,17 @@
-import { type Conversation, type ConversationAt, isRestricted, type Posted, timeAsked } from './conversation.ts'
+import {
+  type Conversation,
+  type ConversationAt,
+  hasRunEnded,
+  isRestricted,
+  type Posted,
+  timeAsked,
+} from './conversation.ts'
 import { bodyOf } from './issue.ts'
 import { keyOf } from './posts.ts'
-import { transition } from './question-states.ts'
+import { isUndecided, transition } from './question-states.ts'
 import type { Judgement, Point, Question } from './records.ts'
 import { createSourceFinder, isRestrictedSource, sourcesOfDecision } from './sources.ts'
+import { hashOf } from './text.ts'
 
 /** Takes out of the conversation whatever repeats text that has been restricted since it was written. */
 export function removeRestrictedText(conversation: ConversationAt<'read'>): ConversationAt<'restrictedRemoved'> {
@@ -36,9 +44,16 @@ export function removeRestrictedText(conversation: ConversationAt<'read'>): Conv
     stage: 'restrictedRemoved',
     questions,
     waived,
-    judgement: judgement && isTainted(judgement, Number.POSITIVE_INFINITY) ? null : judgement,
+    judgement:
+      !judgement || isTainted(judgement, Number.POSITIVE_INFINITY) ? null : withoutParaphrases(conversation, judgement),
     leakingKeys: [...posted.values()].filter(leaks).map(({ post }) => keyOf(post)),
   }
+}
+
+/** The model may have put restricted text in other words, so it writes the goal and the points anew, unless they are built. */
+function withoutParaphrases(conversation: Conversation, judgement: Judgement): Judgement {
+  if (hasRunEnded(conversation) || !anyRestricted(conversation, judgement.seen)) return judgement
+  return { ...judgement, basis: null, goal: '', acceptance: [], points: [], keywords: [], seen: [] }
 }
 
 export const anyRestricted = ({ issue }: Conversation, sources: string[]): boolean =>
@@ -53,7 +68,8 @@ function repeatsRestricted({ issue, remarks }: Conversation, texts: (string | nu
   const earlier = issue.restrictedComments.filter(({ created }) => created < writtenAt)
   if (earlier.length === 0) return false
   const openText = [bodyOf(issue), ...remarks.map(({ text }) => text)].join('\n')
-  return createSourceFinder(openText, earlier)(texts).length > 0
+  // The model may never have seen the comment, so a single shared name would be chance.
+  return createSourceFinder(openText, earlier, { runsOnly: true })(texts).length > 0
 }
 
 export const wordingOf = ({ question, options, today }: Pick<Point, 'question' | 'options' | 'today'>) => [
@@ -91,7 +107,11 @@ function cleanQuestion(conversation: Conversation, question: Question): Question
   if (leaks.wording || isRestricted(conversation, question)) {
     const { origin: _, ...rest } = unquoted
     const blank = { question: '', options: [], recommended: null, today: null, details: [], decision: null }
-    return transition({ ...rest, ...blank, sources: { quote: [], wording: [] }, removed: true }, 'replace')
+    // Whoever restricts the question itself has seen it, and wants it gone.
+    const isLost = isUndecided(question) && !isRestricted(conversation, question)
+    const { issue } = conversation
+    const loss = isLost && { lostAt: issue.readAt, asked: { ...question.asked, body: hashOf(bodyOf(issue)) } }
+    return transition({ ...rest, ...blank, ...loss, sources: { quote: [], wording: [] }, removed: true }, 'replace')
   }
   if (!leaks.quote) return question
   return { ...unquoted, sources: question.sources && { ...question.sources, quote: [] } }

@@ -1,5 +1,7 @@
 import type { Field, Issue, IssueHead } from './issue.ts'
+import type { Post } from './posts.ts'
 import { isOurs, projectSettings, type Settings } from './team.ts'
+import { mentionOf } from './text.ts'
 
 const DAY_MS = 86_400_000
 
@@ -15,11 +17,17 @@ const isAssignedToAgent = ({ assignees }: IssueHead, settings: Settings) =>
 export const hasOurPosts = ({ comments }: Issue, settings: Settings): boolean =>
   comments.some(({ post, author }) => post && isOurs(settings, author))
 
+const isHandOver = (post: Post) =>
+  (post.kind === 'ready' && post.handedOver) || (post.kind === 'superseded' && post.was === 'ready') || 'branch' in post
+
+const wasHandedOver = ({ comments }: Issue, settings: Settings): boolean =>
+  comments.some(({ post, author }) => post && isOurs(settings, author) && isHandOver(post))
+
 /** The first field of the project's `when` that the issue does not match. */
 function unmatchedField(issue: Issue | IssueHead, settings: Settings): string | undefined {
   const { when, states } = projectSettings(settings, issue.project)
   // A search does not show comments, so its hits get the benefit of the doubt until they are read.
-  const mayBeMovedByUs = !('comments' in issue) || hasOurPosts(issue, settings)
+  const mayBeMovedByUs = !('comments' in issue) || wasHandedOver(issue, settings)
   const ourStates = mayBeMovedByUs ? Object.values(states).flatMap((state) => state ?? []) : []
   return Object.entries(when).find(([name, values]) => {
     const field = issue.fields.find((one) => isNamed(one, name))
@@ -45,6 +53,8 @@ export function whyIgnored(issue: Issue | IssueHead, settings: Settings): string
 
 /** `urgent` issues go first. `bulk` ones go last, and share a part of the budget and of people's patience. */
 export function urgencyOf(issue: Issue, settings: Settings, now: number): 'urgent' | 'new' | 'bulk' {
-  if (isAssignedToAgent(issue, settings) || hasOurPosts(issue, settings)) return 'urgent'
+  const mention = new RegExp(mentionOf(settings.bot), 'iu')
+  const isCalledFor = issue.comments.some(({ text, created }) => now - created < DAY_MS && mention.test(text))
+  if (isAssignedToAgent(issue, settings) || hasOurPosts(issue, settings) || isCalledFor) return 'urgent'
   return now - issue.created < DAY_MS ? 'new' : 'bulk'
 }

@@ -2,7 +2,7 @@
 // its sources: the ids of the comments, files, fields, issues and articles whose words it repeats.
 import type { Issue } from './issue.ts'
 import type { Post, SavedState } from './posts.ts'
-import type { Decision, Point } from './records.ts'
+import type { Decision, Point, Recalled } from './records.ts'
 import { hashOf, wordsOf } from './text.ts'
 
 export interface Source {
@@ -20,13 +20,16 @@ export const sourceIds = {
   image: (attachmentId: string) => `image:${attachmentId}`,
   issue: (key: string) => `issue:${key}`,
   article: (id: string) => `article:${id}`,
+  /** A comment or file on another issue. */
+  within: (key: string, id: string) => `within:${key}:${id}`,
+  /** Not a source of words. It is watched in the same way, so that a `ready` that recalls it hears of its correction. */
   decision: (key: string, text: string) => `decision:${key}:${hashOf(text)}`,
 }
 
 /** What a source outside the issue is, and the key of the issue or article that holds it. */
-export function readOutsideSource(id: string): { kind: 'issue' | 'decision' | 'article'; key: string } | undefined {
-  const [kind, key] = id.split(':')
-  return key && (kind === 'issue' || kind === 'decision' || kind === 'article') ? { kind, key } : undefined
+export function readOutsideSource(id: string): { kind: string; key: string; part: string | undefined } | undefined {
+  const [kind = '', key, part] = id.split(':')
+  return key && ['issue', 'within', 'decision', 'article'].includes(kind) ? { kind, key, part } : undefined
 }
 
 /** Each run of words in the text. A text that is shorter than one run is its own. */
@@ -37,17 +40,23 @@ function runsOf(text: string): string[] {
 }
 
 /** Finds the sources that texts repeat. Words that `openText` holds too are nobody's secret. */
-export function createSourceFinder(openText: string, sources: Source[]): (texts: (string | null)[]) => string[] {
+export function createSourceFinder(
+  openText: string,
+  sources: Source[],
+  { runsOnly = false } = {},
+): (texts: (string | null)[]) => string[] {
   const open = wordsOf(openText)
   const isSecret = (words: string) => !open.includes(words)
   const known = sources.map(({ id, text }) => ({
     id,
     words: wordsOf(text),
-    telling: [...new Set(text.match(TELLING_WORD))].map(wordsOf).filter(isSecret),
+    telling: [...new Set(runsOnly ? [] : text.match(TELLING_WORD))].map(wordsOf).filter(isSecret),
   }))
   return (texts) => {
     const written = texts.filter((text) => text !== null)
-    const runs = written.flatMap(runsOf).filter(isSecret)
+    // A name that opens a sentence in its source shows as one where the model puts it within a sentence.
+    const names = runsOnly ? [] : written.flatMap((text) => text.match(TELLING_WORD) ?? []).map(wordsOf)
+    const runs = [...written.flatMap(runsOf), ...names].filter(isSecret)
     const all = wordsOf(written.join('\n'))
     const repeated = known.filter(
       ({ words, telling }) =>
@@ -68,7 +77,8 @@ export function isRestrictedSource(issue: Issue, id: string): boolean {
   const isVisible =
     issue.comments.some((comment) => comment.id === id && !comment.restricted) ||
     issue.attachments.some((file) => file.id === id) ||
-    issue.textFields.some(({ name }) => sourceIds.field(name) === id)
+    issue.textFields.some(({ name }) => sourceIds.field(name) === id) ||
+    issue.fields.some(({ names, isPublic }) => isPublic && names.some((name) => sourceIds.field(name) === id))
   return !isVisible && !issue.deletedIds.includes(id)
 }
 
@@ -92,5 +102,14 @@ export function sourcesOf(posts: Post[], saved?: SavedState): string[] {
     return 'sources' in post ? post.sources : []
   }
   const all = [...posts, ...(saved?.questions.map(({ post }) => post) ?? [])].flatMap(ofPost)
-  return [...new Set([...all, ...(saved?.judgement?.sources ?? [])])]
+  const recalled = [
+    ...posts.flatMap((post) => (post.kind === 'ready' ? post.recalled : [])),
+    ...(saved?.judgement?.recalled ?? []),
+  ]
+  const decisions = recalled.map(({ issue, text }) => sourceIds.decision(issue, text))
+  return [...new Set([...all, ...(saved?.judgement?.sources ?? []), ...decisions])]
 }
+
+/** Whether a decision of another issue has been corrected or taken back since it was recalled. */
+export const isOutdated = ({ restrictedSources }: Issue, { issue, text }: Recalled): boolean =>
+  restrictedSources.includes(sourceIds.decision(issue, text))

@@ -8,6 +8,8 @@ import type { JudgedInputs } from './records.ts'
 import { askedQuestions } from './saved-state.ts'
 import { hashOf } from './text.ts'
 
+const MOST_ISSUES = 10
+
 /** Names a question and its outcome as they were recorded, so that a translation lapses when they change. */
 export const translationKey = ({ question, text }: { question: string; text: string | null }): string =>
   hashOf(question, text)
@@ -55,9 +57,11 @@ export function blockedVerdict(conversation: Conversation, block: Block): Blocke
   return {
     kind: 'blocked',
     ...verdictFields(conversation, lead, confirms),
-    ...{ reason, lead, detail, items, issues },
+    ...{ reason, lead, detail, items },
+    issues: issues.slice(0, MOST_ISSUES),
+    moreIssues: Math.max(0, issues.length - MOST_ISSUES),
     // What was looked at in the code stays in the database, since anyone who reads the issue can decode a marker.
-    judgement: judgement && { ...judgement, answers: [], points, code: null, response: null },
+    judgement: judgement && { ...judgement, answers: [], points, code: null, response: null, seen: [] },
   }
 }
 

@@ -7,8 +7,8 @@ import { hasPostgres, startPostgres } from '../support/postgres.ts'
 import { startWorld, until } from '../support/world.ts'
 
 const { makeRepository } = createFixtures()
-const SENDER = 'src/send.ts'
-const LINE = "const channel = pickTransport(order, { fallback: 'letter', retries: 3 })"
+const SENDER = 'src/transport.ts'
+const LINE = "const carrier = pickTransport(parcel, { fallback: 'letter', retries: 3 })"
 
 test("the model looks at the code, later calls start with that, and a guest's issue gets none until it is an agent's", async () => {
   const matching = Object.fromEntries(
@@ -30,7 +30,12 @@ test("the model looks at the code, later calls start with that, and a guest's is
   issue.answer(DELAY, 'ann', 'a week')
   expect((await issue.posted('ready')).text).toContain(`**Files:** \`${SENDER}\``)
   // A look, its answer, the repair of the copied line, and the call about Ann's reply.
-  expect(issue.calls.map(({ text }) => text.includes('<excerpt path="src/send'))).toEqual([false, true, true, true])
+  expect(issue.calls.map(({ text }) => text.includes('<excerpt path="src/transport'))).toEqual([
+    false,
+    true,
+    true,
+    true,
+  ])
   await issue.becomes('ready')
   const { memory } = await world.service.store.issues.get(issue.state.id)
   expect(memory.judgement.code).toMatchObject({ commits: [{ commit: first }], looks: [[SENDER]] })
@@ -131,7 +136,7 @@ describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (
     await waiting.posted('ready')
     const { decisions } = world.service.store
     await until(async () => (await decisions.latest({ limit: 9 })).length === 2)
-    for (let at = 0; at < 12; at++) {
+    for (let at = 0; at < 30; at++) {
       const filler = {
         number: 1,
         issueKey: `DEMO-${100 + at}`,
@@ -209,4 +214,30 @@ test('a renamed bot does not answer itself, and a programming error is not blame
   world.service.store.decisions.latest = () => Promise.reject(new TypeError('x is not a function'))
   issue.say('ann', 'One more thing.')
   await until(async () => (await issue.status()).reason.startsWith('A fault in issue-triage itself: x is not'))
+})
+
+test('a corrected decision takes no question from other issues, and a ready that recalled it is judged again', async () => {
+  const world = await startWorld()
+  async function decided(reply) {
+    const issue = world.issue({ points: [CHANNEL] })
+    await issue.ping()
+    await issue.posted('question')
+    issue.say('olga', reply)
+    await issue.becomes('ready')
+    return issue
+  }
+  const [first, second] = [await decided('1'), await decided('2')]
+  const later = Object.assign(world.issue(), { reply: () => ({ ...CLEAR, recalled: [first.id] }) })
+  await later.ping()
+  const ready = await later.posted('ready')
+  const before = second.comments().map(({ text }) => text)
+  first.answer(CHANNEL, 'olga', 'лучше на телефон')
+  await until(() => ready.text.includes(CHANNEL.options[1]))
+  await world.quiet()
+  expect([second.comments().map(({ text }) => text), later.comments()]).toEqual([before, [ready]])
+
+  world.tracker.fault = ({ path }) => path.includes(first.id) && { status: 500 }
+  second.say('ann', 'One more thing.')
+  await until(() => second.calls.length === 3)
+  await second.becomes('ready')
 })

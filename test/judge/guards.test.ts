@@ -17,7 +17,7 @@ const HOLD = { reason: 'too-large', text: 'Two tasks.', parts: ['One', 'Two'] }
 
 function outcome(answered) {
   try {
-    const result = afterRepair(about(''), { reply: reply(), ...answered })
+    const result = afterRepair(about(''), { reply: reply(), ...answered }, { items: [], code: null })
     if (!result) return 'asked afresh'
     if (!result.feasible || result.hold) return 'blocked'
     return result.questions.some(({ risk }) => risk >= 20) ? 'asks' : 'ready'
@@ -59,6 +59,14 @@ test.each([
 ])('a well-formed %j, repaired to %j, still %s', (before, after, expected) => {
   expect(outcome({ beforeRepair: reply(before), reply: reply(after) })).toBe(expected)
 })
+
+test.each([[[]], [[{ question: 1, status: 'answered', evidence: 'back', decision: 'As before' }]]])(
+  'a decision that was taken back stays so when the repair gives %j',
+  (answers) => {
+    const beforeRepair = reply({ answers: [{ question: 1, status: 'open', evidence: 'inexact' }] })
+    expect(afterRepair(about(''), { beforeRepair, reply: reply({ answers }) }).answers).toEqual(beforeRepair.answers)
+  },
+)
 
 const LINE = "const rows = selectInvoices(list, { skipState: 'void', limit: 500 })"
 const SPACED = 'if (a && b && c) { return x + y + z * 2 + w }'

@@ -44,6 +44,8 @@ test('links and fields that a judged issue already had first count when people n
   const world = await startWorld({ start: false })
   const issue = world.issue()
   Object.assign(issue.state, json('issue.json'))
+  // The sandbox counts its ids up, and must get past those of the stored comments.
+  for (let at = 0; at < 20; at++) world.tracker.user(`user${at}`)
   const first = world.tracker.createIssue({ summary: 'Mail server', assignee: 'lee' })
   world.tracker.link(issue.state, 'depends on', first)
   world.tracker.setField(issue.state, 'Acceptance criteria', 'Never on a Sunday.')

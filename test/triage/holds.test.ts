@@ -68,6 +68,26 @@ test("too-large waits until the issue is an agent's, and done never applies afte
   expect(await remark(built, 'ann', 'Looks good.', HOLDS[0][1])).toBe('ready')
 })
 
+test('a passer-by lifts no "not now" and changes no goal', async () => {
+  const sim = showing()
+  await remark(sim, 'lee', 'Not now.', HOLDS[2][1])
+  expect([await remark(sim, 'sam', 'Go ahead!'), await remark(sim, 'sam', 'Please!')]).toEqual(['blocked', 'blocked'])
+  expect(await remark(sim, 'lee', 'Go ahead.')).toBe('ready')
+  await remark(sim, 'sam', 'Remind everybody.', { goal: 'Everybody is reminded.' })
+  expect(sim.posted('ready')).toMatchObject([{ goal: CLEAR.goal }])
+})
+
+test('once "not now" is overruled, only newer words hold the issue', async () => {
+  const sim = showing()
+  sim.say('ann', 'Let us wait.')
+  await remark(sim, 'lee', 'Not now.', HOLDS[2][1])
+  await remark(sim, 'lee', `@${BOT} ready`)
+  const waiting = hold('postponed', { evidence: 'Let us wait' })
+  expect([await remark(sim, 'pedro', 'Thanks.', waiting), await remark(sim, 'pedro', 'Let us wait.', waiting)]).toEqual(
+    ['ready', 'blocked'],
+  )
+})
+
 test('a dependency blocks in place of ready, mentions nobody, and ends with no call', async () => {
   const sim = simulate()
   sim.link('dependsOn', 'HR-1', { isReadable: false })
@@ -158,13 +178,18 @@ function onBoard(state, types, fields) {
   ]
   return { ...issue, fields: values, ...fields }
 }
-const SPOKEN = { comments: [{ author: BOT, post: {} }] }
+const SPOKEN = { comments: [{ author: BOT, text: '', post: { kind: 'ready', handedOver: true } }] }
 
 test.each([
   ['translated names', onBoard(['Ready for dev', 'К работе'], ['Epic', 'bug']), undefined],
   ['another state', onBoard(['Open'], ['Bug']), /состояние/],
   ['an empty field', onBoard(['К работе'], []), /Type/],
   ['a state that the bot set', onBoard(['In Progress'], ['Bug'], SPOKEN), undefined],
+  [
+    'that state, before any hand-over',
+    onBoard(['In Progress'], ['Bug'], { comments: [{ author: BOT, post: { kind: 'question' } }] }),
+    /состояние/,
+  ],
   ['the same state, set by a person', onBoard(['In Progress'], ['Bug']), /состояние/],
   ["a person's restricted issue", onBoard(['К работе'], ['Bug'], { restricted: true, assignees: [] }), /restricted/],
   ["an agent's restricted issue", onBoard(['К работе'], ['Bug'], { restricted: true }), undefined],
@@ -175,6 +200,7 @@ test.each([
 test.each([
   [{ created: 0 }, 'urgent'],
   [{ created: 0, assignees: [], ...SPOKEN }, 'urgent'],
+  [{ created: 0, assignees: [], comments: [{ text: `@${BOT} is it clear?`, created: 5 }] }, 'urgent'],
   [{ created: 2, assignees: [] }, 'new'],
   [{ created: 0, assignees: [] }, 'bulk'],
 ])('an issue with %j is %s', (fields, urgency) => {

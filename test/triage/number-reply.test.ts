@@ -124,11 +124,24 @@ test.each([
   ['@triage-bot ready\n\n-----Original Message-----\nFrom: YouTrack\nquestion 1', 'ready', true],
   ['@triage-bot ready\n\nThanks,\nbut only once Olga agrees', 'ready', false],
   ['@triage-bot ready\n\nThanks,\nLee\nP.S. Not before May', 'ready', false],
+  ['@triage-bot ready\nThanks, Lee', 'ready', true],
+  ['@triage-bot ready\n\n— Lee', 'ready', true],
+  ['@triage-bot ready\n\nС уважением, Ольга\nвладелец продукта', 'ready', true],
+  [
+    '@triage-bot ready\n\nRegards,\nLee\nThis mail is confidential, and if it is not for you then please delete it.',
+    'ready',
+    true,
+  ],
+  ['@triage-bot ready\n\nпн, 4 янв. 2027 г. в 10:00, YouTrack <a@b.example>:\n> вопрос 1', 'ready', true],
+  ['@triage-bot ready\n\nThanks!\nBut only after Olga confirms.', 'ready', false],
+  ['@triage-bot ready\nThanks but wait', 'ready', false],
+  ['Hi,\n\n@triage-bot stop for now', 'stop', true],
+  ['@triage-bot stop - we are rethinking', 'stop', false],
   ['> @triage-bot ready', undefined, undefined],
   ['Should I write @triage-bot ready', undefined, undefined],
   ['@triage-bot-2 stop', undefined, undefined],
 ])('%j is the command %s', (text, name, alone) => {
-  const command = readCommand({ text }, settings, { author: 'Lee Park' })
+  const command = readCommand({ text }, settings, { author: ['lee', 'Lee Park'] })
   expect([command?.name, command?.alone]).toEqual([name, alone])
 })
 

@@ -37,6 +37,11 @@ test.each([
   ],
   ['withdrawn over a question in return', withdrawn('Не поняла'), ['open']],
   ['withdrawn with no evidence', withdrawn('никогда не сказано', 'Письмом'), ['open']],
+  [
+    'called moot, and put another way about the same words',
+    { ...withdrawn('Не поняла', 'Спрошено проще'), questions: [{ ...REWORDED, risk: 13 }] },
+    ['replaced', 'open'],
+  ],
   ['left out of the reply', {}, ['open']],
   ['answered with words in another order', answer('о чём… Не поняла', MAIL), ['open']],
 ])('a question that is %s still waits', async (_how, reading, expected) => {
@@ -76,6 +81,44 @@ test.each([
 ])('%s are no evidence', async (_what, text) => {
   const sim = await asked([CHANNEL])
   expect(await remark(sim, 'olga', text, answer(MAIL, MAIL))).toBe('waiting')
+})
+
+test.each([
+  ["I don't understand.", 'understand', 'waiting'],
+  ['An agency sends them. Why do you ask?', 'An agency sends them', 'ready'],
+])('a bare withdrawal over %j', async (text, evidence, status) => {
+  expect(await remark(await asked([CHANNEL]), 'olga', text, withdrawn(evidence))).toBe(status)
+})
+
+test('the options quoted in the description are no evidence, and a mail header in an answer is', async () => {
+  const sim = await asked([CHANNEL])
+  sim.description += `\n> 1. ${MAIL}`
+  sim.reply = () => answer(MAIL, MAIL)
+  expect(await sim.run()).toBe('waiting')
+  expect(await remark(sim, 'olga', 'Так:\nFrom: billing@shop.example', answer('billing@shop.example', MAIL))).toBe(
+    'ready',
+  )
+})
+
+test('a thumbs-up on a decision does not become an answer when that decision goes', async () => {
+  const sim = await asked([CHANNEL])
+  await remark(sim, 'olga', '2')
+  sim.react(sim.comments[0], 'olga', 'thumbs-up')
+  sim.remove(sim.comments[1])
+  expect(await sim.run()).toBe('waiting')
+})
+
+test('a model that only asks for more code has not found the issue ready', async () => {
+  const sim = await asked([CHANNEL, { ...REGULARS, independent: false }])
+  expect(await remark(sim, 'olga', '1', { look: ['src'], goal: null })).toBe('failed')
+})
+
+test('a typed number beats a reaction that was not seen yet', async () => {
+  const sim = await asked([CHANNEL])
+  sim.react(sim.comments[0], 'olga', 'thumbs-up')
+  await remark(sim, 'olga', '2')
+  await sim.run()
+  expect(sim.posted('ready')[0].decisions).toMatchObject([{ text: PHONE }])
 })
 
 test.each([

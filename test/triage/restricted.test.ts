@@ -20,8 +20,8 @@ describe.each(Object.keys(WAYS))('a comment that is %s', (way) => {
 
   test.each([
     ['a quote', { questions: [{ ...DELAY, quote: SECRET }] }, 'waiting'],
-    ['a question', { questions: [{ ...DELAY, question: 'Is Globex reminded too?' }] }, 'ready'],
-    ['an option', { questions: [{ ...DELAY, options: ['Above 41500', 'Always'] }] }, 'ready'],
+    ['a question', { questions: [{ ...DELAY, question: 'Is Globex reminded too?' }] }, 'blocked'],
+    ['an option', { questions: [{ ...DELAY, options: ['Above 41500', 'Always'] }] }, 'blocked'],
     ['a pending point', { questions: [DELAY, { ...DELAY, question: 'Is Globex reminded too?' }] }, 'waiting'],
     ['an assumption', { questions: [{ ...DELAY, question: 'Is Globex reminded too?', risk: 12 }] }, 'ready'],
     ['the goal', { goal: `Mind that ${SECRET}.` }, 'ready'],
@@ -59,6 +59,15 @@ describe.each(Object.keys(WAYS))('a comment that is %s', (way) => {
     expect([sim.posted('ready'), sim.posted('question')[0].decision]).toEqual([[], null])
   })
 
+  test('leaves a goal that put it in other words', async () => {
+    const sim = simulate()
+    await remark(sim, 'lee', 'our largest client is nearly bankrupt', { goal: 'Insolvent customers are marked.' })
+    restrict(sim, sim.comments[0])
+    sim.reply = () => ({})
+    await sim.run()
+    expect(JSON.stringify([sim.posted(), sim.record(), sim.prompts[1]])).not.toContain('Insolvent')
+  })
+
   test('leaves alone what never repeated it', async () => {
     const sim = simulate()
     await remark(sim, 'lee', `Mind that ${SECRET}.`, { questions: [CHANNEL] })
@@ -68,6 +77,21 @@ describe.each(Object.keys(WAYS))('a comment that is %s', (way) => {
     await sim.run()
     expect(sim.posted().map(({ words }) => words)).toEqual(before)
   })
+})
+
+test.each([
+  ['a question in its place', (sim) => Object.assign(sim, { reply: () => ({ questions: [DELAY] }) }), 'waiting'],
+  ['a comment', (sim) => sim.run().then(() => sim.say('lee', 'Everybody is reminded.')), 'ready'],
+  ['an overrule', (sim) => sim.run().then(() => sim.say('lee', `@${BOT} ready`)), 'ready'],
+  ['a lost database', (sim) => sim.run().then(sim.loseDatabase), 'blocked'],
+])('an unanswered question that lost its wording, and then %s', async (_what, follow, status) => {
+  const sim = simulate()
+  await remark(sim, 'lee', `Mind that ${SECRET}.`, { questions: [{ ...DELAY, question: 'Is Globex reminded too?' }] })
+  Object.assign(sim.comments[0], { restricted: true })
+  sim.pass(1000)
+  sim.reply = () => ({})
+  await follow(sim)
+  expect(await sim.run()).toBe(status)
 })
 
 test('a question whose sources were not recorded is compared with the restricted comments before it', async () => {

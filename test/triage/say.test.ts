@@ -35,6 +35,16 @@ test.each([
   expect(notices).toEqual(told ? [expect.stringMatching(new RegExp(`^@${told},.*${objector}`))] : [])
 })
 
+test("an outsider cannot get round the team's decision by disputing it, and an overrule assumes that decision", async () => {
+  const sim = await asked([FOR_RITA], { reporter: 'rita' })
+  await remark(sim, 'lee', 'By phone', answer('By phone', PHONE, { option: 2 }))
+  await remark(sim, 'rita', 'No, by mail', answer('by mail', MAIL))
+  expect(await remark(sim, 'rita', 'I said by mail', answer('I said by mail', MAIL))).toBe('waiting')
+  expect(await remark(sim, 'rita', `@${BOT} ready`)).toBe('waiting')
+  await remark(sim, 'ann', `@${BOT} ready`)
+  expect(sim.posted('ready')[0].assumptions).toMatchObject([{ text: PHONE }])
+})
+
 test('a pick that is contradicted before it was recorded is not taken for settled', async () => {
   const sim = await asked([CHANNEL])
   sim.say('olga', '1')

@@ -8,6 +8,7 @@ const WHEN_BLOCKED: Record<string, string> = {
   infeasible: `Say on the issue how to get past this, or change what it asks for. ${OVERRULE}`,
   noAgent: 'Assign the issue to a person, or make an agent available for its project under “agents” in the config.',
   limit: `Talk it through and write down the outcome. To allow more questions, mention the bot and write “recheck”. ${OVERRULE}`,
+  questionRemoved: 'Settle the removed point in a comment if it still matters, or overrule it with the ready command.',
   nobodyToAsk: 'Name a lead for the project or add members in the config, or settle the point on the issue yourself.',
   done: `Check the files that the bot names. Close the issue, or say what is still missing. ${OVERRULE}`,
   duplicate: `Close it as a duplicate, or say how it differs and remove any “duplicates” link. ${OVERRULE}`,

@@ -1,12 +1,12 @@
-import { type Recalled, type Source, sourceIds } from '../../triage/index.ts'
+import { type Source, sourceIds } from '../../triage/index.ts'
 import { renderData } from '../as-data.ts'
-import type { OtherIssue } from '../other-issue.ts'
+import type { OtherIssue, SharedDecision } from '../other-issue.ts'
 import type { ContextItem } from './source.ts'
 
-/** A decision can be corrected or restricted on its own, while its question is open for as long as its issue is. */
-export const decisionSources = (decisions: Recalled[]): Source[] =>
-  decisions.flatMap(({ issue, question, text }) => [
-    { id: sourceIds.decision(issue, text), text },
+/** The answer behind a decision can be restricted on its own, while its question is open for as long as its issue is. */
+export const decisionSources = (decisions: SharedDecision[]): Source[] =>
+  decisions.flatMap(({ issue, question, text, sources }) => [
+    ...sources.map((id) => ({ id, text })),
     { id: sourceIds.issue(issue), text: question },
   ])
 

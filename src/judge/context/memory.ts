@@ -3,7 +3,8 @@ import { renderData } from '../as-data.ts'
 import { decisionSources } from './issue-item.ts'
 import type { ContextSource } from './source.ts'
 
-const MOST_SHOWN = 8
+/** A later issue seldom uses an earlier one's words, so the search must cast wide. Each costs about 50 tokens. */
+const MOST_SHOWN = 20
 
 /** The project's earlier decisions that best match the issue. */
 export const earlierDecisions: ContextSource = async ({ issue, judgement, remarks, questions }, tools) => {

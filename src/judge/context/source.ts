@@ -1,9 +1,9 @@
 import type { Content } from '../../attachments/read.ts'
 import type { Image } from '../../model/prompt.ts'
 import type { DecisionStore } from '../../store/decisions.ts'
-import { type Attachment, bodyOf, type Conversation, type Recalled, type Source } from '../../triage/index.ts'
+import { type Attachment, bodyOf, type Conversation, type Source } from '../../triage/index.ts'
 import type { YouTrack } from '../../youtrack/client.ts'
-import type { OtherIssue } from '../other-issue.ts'
+import type { OtherIssue, SharedDecision } from '../other-issue.ts'
 
 /** One thing that the model is shown beside the issue. */
 export interface ContextItem {
@@ -20,7 +20,7 @@ export interface ContextItem {
   imageSource?: string
   /** The issue that it shows, which this one may duplicate. */
   issue?: OtherIssue
-  decisions?: Recalled[]
+  decisions?: SharedDecision[]
 }
 
 export interface Context {

@@ -6,8 +6,10 @@ import {
   type Finding,
   findEvidence,
   hashOf,
+  holdsPassage,
   isUndecided,
   latestText,
+  ownWords,
   type Question,
   type RatedPoint,
   sameLogin,
@@ -45,29 +47,42 @@ export function isUnfounded(conversation: Conversation, reported: ReportedAnswer
 /** The team has a say on every question. Anyone else has it on their own, until someone on the team has decided that. */
 function hasSay(
   { team, issue }: Conversation,
-  { addressee, state, decision }: Question,
+  { addressee, state, decision, overturned }: Question,
   { by, source }: Finding,
 ): boolean {
   // The tracker does not say who edited the issue's own text. Mostly it is the reporter.
   const author = source ? by : issue.reporter
   if (team.isOnTeam(author)) return true
+  if (!source && team.isGuest(author)) return sameLogin(addressee, author) && !decision?.by
+  // A decision of the team's that is in dispute is still theirs.
+  if (state !== 'decided' && overturned && team.isOnTeam(overturned.whose)) return false
   if (state !== 'decided') return !source || sameLogin(addressee, author)
   if (!decision?.by) return !source || sameLogin(addressee, author)
   return sameLogin(decision.by, author)
 }
 
+const NOT_UNDERSTOOD =
+  /(?:n['’]?t|not) (?:understand|get|follow|sure what)|unclear|не (?:поня|понима|зрозум|розумі)|непонятн|незрозум|no (?:entiendo|entend)|não entend|verstehe? .{0,20}nicht|comprends pas|nie rozumiem|anlamadım|わかりません|分かりません|모르겠|不明白|不懂/iu
+
+/** Someone who only asks back, or says that they do not understand, has made nothing moot. */
+function isAskingBack(evidence: string, comment: string): boolean {
+  const sentences = comment.match(/[^.!?。！？\n]+[.!?。！？]*/g) ?? []
+  const cited = sentences.filter((sentence) => holdsPassage(sentence, evidence) || holdsPassage(evidence, sentence))
+  return cited.length > 0 && cited.every((sentence) => /[?？]/.test(sentence) || NOT_UNDERSTOOD.test(sentence))
+}
+
 /** The point of the reply that asks a withdrawn question again, whatever its risk. */
-function successorOf(question: Question, { decision }: ReportedAnswer, points: RatedPoint[]): RatedPoint | undefined {
+function successorOf(question: Question, saysWhatHolds: boolean, points: RatedPoint[]): RatedPoint | undefined {
   const optionsOf = ({ options }: Pick<Question, 'options'>) => wordsOf(options.join(' '))
   const free = points.filter(({ replaces }) => replaces === null)
-  const same = free.find(
-    (point) => samePoint(point, question) || (question.options.length > 0 && optionsOf(point) === optionsOf(question)),
-  )
+  const same =
+    free.find(
+      (point) =>
+        samePoint(point, question) || (question.options.length > 0 && optionsOf(point) === optionsOf(question)),
+    ) ??
+    free.find(({ quote }) => quote !== null && question.quote !== null && wordsOf(quote) === wordsOf(question.quote))
   // A model that finds a question moot says what holds now. One that does not has put it another way.
-  if (same || decision?.trim()) return same
-  return (
-    free.find(({ quote }) => quote !== null && quote === question.quote) ?? free.toSorted((a, b) => b.risk - a.risk)[0]
-  )
+  return same ?? (saysWhatHolds ? undefined : free.toSorted((a, b) => b.risk - a.risk)[0])
 }
 
 /** Whether the model withdraws a question, and neither says what holds now nor asks it again. */
@@ -79,7 +94,7 @@ export const isBareWithdrawal = (conversation: Conversation, reported: ReportedA
 
 function whoIsOverturned({ state, decision }: Question, { by, source, mark }: Finding): Answer['overturned'] {
   if (state !== 'decided' || !decision?.by || sameLogin(decision.by, by)) return null
-  return { id: hashOf(source, mark), whose: decision.by, by }
+  return { id: hashOf(source, mark), whose: decision.by, by, option: decision.option }
 }
 
 interface Reading {
@@ -120,12 +135,12 @@ function readAnswer(conversation: Conversation, reported: ReportedAnswer, points
   if (reported.status !== 'withdrawn' || !hasSay(conversation, question, finding)) return reopening
   if (question.number !== reported.question || !allows(question, 'makeMoot')) return {}
 
-  const point = successorOf(question, reported, points)
+  const comment = conversation.remarks.find(({ id }) => id === finding.source?.id)
+  const asksBack = isAskingBack(evidence, ownWords(comment?.text ?? evidence))
+  const point = successorOf(question, text !== '' && !asksBack, points)
   // The question stays open until the one in its place is posted. The same words to the same person would be a duplicate.
   const isRepeat = point && samePoint(point, question) && sameLogin(point.addressee, question.addressee)
   if (point) return isRepeat ? reopening : { ...reopening, replacement: { point, number: question.number } }
-  const asksBack =
-    !text && conversation.remarks.some(({ id, text: words }) => id === finding.source?.id && /[?？]/.test(words))
   return asksBack ? reopening : { answer: answer('moot', finding, evidence) }
 }
 

@@ -1,10 +1,14 @@
-// After an agent has ended a run, a changed goal has the work done again. Models reword, so the change must be people's.
+// Models reword, and follow whoever spoke last. So what the work must achieve changes only on the word of those with a say.
 import {
   assumedPoints,
   builtReady,
   type Conversation,
   holdsPassage,
+  inputsOf,
+  isOutdated,
+  isSameText,
   type Judgement,
+  keptVerdict,
   ownWords,
   recommendationOf,
   wordsOf,
@@ -30,10 +34,24 @@ const linesOf = ({ goal, acceptance, points }: Order) => [
   ...points.filter(({ tier }) => tier === 'assume').map(recommendationOf),
 ]
 
-/** Whether the reply may replace the goal, checks and assumptions. Before any work was done, it always may. */
+/** Whether all that is new since the last judgement is comments by people with no say on the issue. */
+export function haveOnlyPassersByWritten(conversation: Conversation): boolean {
+  const { judgement, remarks, team, issue } = conversation
+  const basis = judgement?.basis
+  if (!basis || basis.settled !== inputsOf(conversation).settled) return false
+  if (judgement.recalled.some((decision) => isOutdated(issue, decision))) return false
+  const lastWithSay = remarks.findLastIndex(({ author }) => team.isOnTeam(author) || author === issue.reporter)
+  // The judgement saw the remarks up to some point, and its hash tells which.
+  return remarks.some(
+    (_, count) => count > lastWithSay && isSameText({ ...conversation, remarks: remarks.slice(0, count) }, basis),
+  )
+}
+
+/** Whether the reply may replace the goal, checks and assumptions. After a run, any change has the work done again. */
 export function mayChangeOrder(conversation: Conversation, { change }: Reply, proposed: Order): boolean {
   const built = builtReady(conversation)
-  if (!built || isEditedSince(conversation, built)) return true
+  if (!built) return !(keptVerdict(conversation)?.post.kind === 'ready' && haveOnlyPassersByWritten(conversation))
+  if (isEditedSince(conversation, built)) return true
   const { issue, remarks, team } = conversation
   const newWords = remarks
     .filter(({ author, updated }) => updated > built.created && team.speaksForIssue(author))

@@ -1,8 +1,8 @@
 import { isWrongLanguage } from '../../model/language.ts'
 import { languageName } from '../../model/language-name.ts'
-import { type Conversation, wasWritten } from '../../triage/index.ts'
+import { type Conversation, holdApplies, wasWritten } from '../../triage/index.ts'
 import type { Material } from '../context/index.ts'
-import type { RaisedPoint, Reply, ReportedAnswer } from '../reply.ts'
+import { onlyLooks, type RaisedPoint, type Reply, type ReportedAnswer } from '../reply.ts'
 import { isBareWithdrawal, isUnfounded } from './answers.ts'
 import { createCodeCutter, withoutCode } from './code-lines.ts'
 import { personNamed, tierOf } from './points.ts'
@@ -14,8 +14,9 @@ export async function findFaults(conversation: Conversation, reply: Reply, mater
   const { team, settings, judgement } = conversation
   const hold = checkHold(conversation, reply, material)
   const response = checkResponse(conversation, reply, material.code !== null)
+  const isHeld = hold !== null && holdApplies(conversation, hold)
   const asked =
-    reply.feasible && !hold
+    reply.feasible && !isHeld
       ? [...reply.questions.entries()].filter(([, point]) => tierOf(point, settings) === 'ask')
       : []
   const wrongLanguages = await Promise.all([
@@ -35,7 +36,8 @@ export async function findFaults(conversation: Conversation, reply: Reply, mater
     response?.text ? languageFault(conversation, [response.text], response.to, 'response.text') : [],
   ])
 
-  const needsGoal = reply.feasible && !hold && asked.length === 0 && !reply.goal?.trim() && !judgement?.goal
+  const misquotesPostponement = reply.hold?.reason === 'postponed' && !hold && conversation.remarks.length > 0
+  const needsGoal = reply.feasible && !isHeld && asked.length === 0 && !reply.goal?.trim() && !judgement?.goal
   const holdsCode =
     JSON.stringify(withoutCode(reply, (text) => text)) !==
     JSON.stringify(withoutCode(reply, createCodeCutter(conversation, material)))
@@ -43,6 +45,12 @@ export async function findFaults(conversation: Conversation, reply: Reply, mater
     ...reply.answers.flatMap((answer, at) => answerFaults(conversation, answer, reply, `answers.${at}`)),
     ...asked.flatMap(([at, point]) => pointFaults(conversation, point, `questions.${at}`)),
     ...wrongLanguages.flat(),
+    ...(onlyLooks(reply)
+      ? ['You cannot look at more. Judge by what you have seen, and fill in the other fields.']
+      : []),
+    ...(misquotesPostponement
+      ? ['hold.evidence is not in what the reporter or the team wrote. Copy their exact words.']
+      : []),
     ...(needsGoal ? ['goal must say what is true when the work is done.'] : []),
     ...(holdsCode ? ['It repeats a line from the repository. Describe the behaviour in your own words.'] : []),
   ]

@@ -11,18 +11,23 @@ import {
 } from '../../triage/index.ts'
 import type { Material } from '../context/index.ts'
 import { textsOf } from '../context/source.ts'
+import { decisionId } from './shown.ts'
 
 function sourceFinderFor(conversation: Conversation, shown: Source[]): (texts: (string | null)[]) => string[] {
-  const { issue, remarks } = conversation
+  const { issue, remarks, team } = conversation
+  const names = [
+    ...team.members.map(({ login }) => login),
+    ...issue.accounts.flatMap(({ login, fullName }) => [login, fullName]),
+  ]
   const fields = issue.textFields.map(({ name, text }) => ({ id: sourceIds.field(name), text }))
   const isOutside = ({ id }: Source) => readOutsideSource(id) !== undefined
-  const findOwn = createSourceFinder(`${issue.summary}\n${issue.description}`, [
+  const findOwn = createSourceFinder([issue.summary, issue.description, ...names].join('\n'), [
     ...remarks,
     ...fields,
     ...shown.filter((source) => !isOutside(source)),
   ])
   // What people say on this issue is theirs to say, even if another issue says it too.
-  const findOutside = createSourceFinder(textsOf(conversation).join('\n'), shown.filter(isOutside))
+  const findOutside = createSourceFinder([...textsOf(conversation), ...names].join('\n'), shown.filter(isOutside))
   return (texts) => [...findOwn(texts), ...findOutside(texts)]
 }
 
@@ -66,10 +71,22 @@ export function withSources(
     ...sourcesOf([goal, ...acceptance, obstacle, hold?.text ?? null, ...(hold?.items ?? []), ...keywords]),
     ...find(translations.map(({ text }) => text)),
     ...(hold?.issue ? [sourceIds.issue(hold.issue)] : []),
-    ...recalled.map((decision) => sourceIds.decision(decision.issue, decision.text)),
+    ...items
+      .flatMap(({ decisions = [] }) => decisions)
+      .filter((shown) => recalled.some((one) => decisionId(one) === decisionId(shown)))
+      .flatMap(({ sources }) => sources),
     ...points.flatMap(({ sources }) => [...(sources?.quote ?? []), ...(sources?.wording ?? [])]),
     ...(response?.sources ?? []),
     ...answers.flatMap(({ decision }) => sourcesOfDecision(decision)),
   ]
   return { ...judgement, points, answers, response, sources: [...new Set(all)] }
+}
+
+/** The ids of the issue's own comments, files and text fields that the model is shown. */
+export function seenSources({ issue, remarks }: Conversation, { items }: Material): string[] {
+  const files = items
+    .flatMap(({ sources }) => sources)
+    .filter(({ id }) => issue.attachments.some((file) => file.id === id))
+  const fields = issue.textFields.filter(({ text }) => text.trim()).map(({ name }) => sourceIds.field(name))
+  return [...new Set([...[...remarks, ...files].map(({ id }) => id), ...fields])]
 }

@@ -5,12 +5,14 @@ import {
   grounds,
   type Hold,
   holdsPassage,
+  liftedPostponementAt,
   ownWords,
   type Recalled,
 } from '../../triage/index.ts'
 import { allExcerpts } from '../context/code.ts'
 import type { Material } from '../context/index.ts'
 import type { Reply } from '../reply.ts'
+import { haveOnlyPassersByWritten } from './change.ts'
 
 const MOST_FILES = 10
 
@@ -22,7 +24,11 @@ export function checkFiles(named: string[], { code }: Material, shownBefore: str
       .replace(/^\.\//, '')
       .replace(/:\d+(-\d+)?$/, ''),
   )
-  return [...new Set(paths)].filter((path) => shown.has(path)).slice(0, MOST_FILES)
+  // With several repositories, the model may put a repository's name first.
+  const names = code?.codebase.commits.map(({ repository }) => `${repository}/`) ?? []
+  const inRepository = (path: string) =>
+    path.slice(shown.has(path) ? 0 : names.find((name) => path.startsWith(name))?.length)
+  return [...new Set(paths.map(inRepository))].filter((path) => shown.has(path)).slice(0, MOST_FILES)
 }
 
 export const decisionId = ({ issue, number }: Recalled): string => `${issue}#${number}`
@@ -32,7 +38,10 @@ export function checkRecalled({ recalled }: Reply, { items }: Material): Recalle
   const named = recalled.map((id) => id.trim().toUpperCase())
   const isNamed = (decision: Recalled) =>
     [decision.issue, decisionId(decision)].some((id) => named.includes(id.toUpperCase()))
-  return items.flatMap(({ decisions = [] }) => decisions).filter(isNamed)
+  return items
+    .flatMap(({ decisions = [] }) => decisions)
+    .filter(isNamed)
+    .map(({ issue, number, question, text, by }) => ({ issue, number, question, text, by }))
 }
 
 /** A hold with no ground that code can find is no hold. */
@@ -70,12 +79,25 @@ export function checkHold(conversation: Conversation, { hold, files }: Reply, ma
 }
 
 /** The comment of the reporter or of someone on the team that holds these words; or else the issue's own text. */
-function whoSaid(
-  { issue, remarks, team }: Conversation,
-  evidence: string,
-): { id: string; author: string | null } | undefined {
-  const hasSay = (author: string | null) => team.isOnTeam(author) || author === issue.reporter
-  const comment = remarks.findLast(({ author, text }) => hasSay(author) && holdsPassage(ownWords(text), evidence))
-  if (comment) return comment
-  return holdsPassage(bodyOf(issue), evidence) ? { id: 'description', author: team.reporter?.login ?? null } : undefined
+function whoSaid(conversation: Conversation, evidence: string): { id: string; author: string | null } | undefined {
+  const { issue, remarks, team } = conversation
+  const liftedAt = liftedPostponementAt(conversation)
+  const comment = remarks
+    .filter(
+      ({ author, updated }) => mayPostpone(conversation, author) && (liftedAt === undefined || updated > liftedAt),
+    )
+    .findLast(({ text }) => holdsPassage(ownWords(text), evidence))
+  if (comment || liftedAt !== undefined) return comment
+  return holdsPassage(ownWords(bodyOf(issue)), evidence)
+    ? { id: 'description', author: team.reporter?.login ?? null }
+    : undefined
+}
+
+const mayPostpone = ({ team, issue }: Conversation, author: string | null) =>
+  team.isOnTeam(author) || author === issue.reporter
+
+/** The last "not now", if only passers-by have written since. It is not theirs to lift. */
+export function standingPostponement(conversation: Conversation): Hold | null {
+  const hold = conversation.judgement?.hold
+  return hold?.reason === 'postponed' && haveOnlyPassersByWritten(conversation) ? hold : null
 }

@@ -36,7 +36,10 @@ export function readyBlocks(post: Ready, say: Say): BlockContent[] {
 export function blockedBlocks(post: Blocked, say: Say): BlockContent[] {
   const { reason, lead, detail, items } = post
   const phrase = reason === 'too-large' ? 'tooLarge' : reason
-  const values = { person: lead ? mention(lead) : plain('⚠'), issues: withCommas(post.issues.map(issueLink), say) }
+  const values = {
+    person: lead ? mention(lead) : plain('⚠'),
+    issues: withCommas(post.issues.map(issueLink), say, post.moreIssues),
+  }
   const listsQuestions = (reason === 'limit' || reason === 'nobodyToAsk') && detail !== null && items.length > 0
   const why = listsQuestions
     ? bullets([detail, ...items].map(words), say)

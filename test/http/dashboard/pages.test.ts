@@ -226,7 +226,17 @@ test('a request that names text/html gets a page, and any other gets JSON', asyn
 
 test('each cause of a block or a wait has advice of its own, and an issue’s page lists what was not asked', async () => {
   const world = await startWorld()
-  const blocks = ['infeasible', 'noAgent', 'limit', 'nobodyToAsk', 'done', 'duplicate', 'postponed', 'too-large']
+  const blocks = [
+    'infeasible',
+    'noAgent',
+    'limit',
+    'nobodyToAsk',
+    'questionRemoved',
+    'done',
+    'duplicate',
+    'postponed',
+    'too-large',
+  ]
   const causes = [
     ...[...blocks, 'dependency', null].map((blockedBy) => ({ status: 'blocked', blockedBy })),
     ...['turn', 'budget', 'person'].map((waitsFor) => ({ status: 'queued', waitsFor })),
