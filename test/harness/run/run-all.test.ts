@@ -40,7 +40,7 @@ const EARLIER = `# Results of the partial plans
 test('the bundled plans are solved through the llm executor, and the report says that a stand-in did it', async () => {
   const model = await scriptedModel(({ body, text }) => {
     if (body.response_format.json_schema.name === 'next_step') {
-      return { done: text.includes('Propose step 4'), description: 'Test the function', expected_outcome: 'It works' }
+      return { done: /propose step 4/i.test(text), description: 'Test the function', expected_outcome: 'It works' }
     }
     const [path, content] = Object.entries(SOLUTIONS).find(([name]) => text.includes(name))
     return { read: [], files: [{ path, content }], result: 'Written.' }
