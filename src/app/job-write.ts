@@ -140,7 +140,7 @@ async function updateMemory(
   { memory }: IssueRecord,
 ): Promise<void> {
   const { issue, judgement } = conversation
-  const decisions = sharedDecisions(conversation).map(({ issue: issueKey, by, sources: _, ...decision }) => ({
+  const decisions = sharedDecisions(conversation).map(({ issue: issueKey, by, ...decision }) => ({
     ...decision,
     ...{ issueKey, decidedBy: by, project: issue.project.key, summary: youtrack.redact(issue.summary) },
     keywords: judgement?.keywords ?? [],

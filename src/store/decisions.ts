@@ -16,11 +16,10 @@ export type NewDecision = Omit<StoredDecision, 'issueId' | 'terms'> & { keywords
 export type DecisionStore = ReturnType<typeof decisionStore>
 
 function toRow(issueId: string, { keywords, ...decision }: NewDecision): StoredDecision {
-  const { summary, question, text, issueKey, decidedBy } = decision
+  const { number, issueKey, project, summary, question, text, decidedBy, decidedAt } = decision
   const terms = searchTerms([text, question, ...keywords, summary, issueKey, decidedBy].join('\n'))
   return {
-    ...decision,
-    issueId,
+    ...{ issueId, number, issueKey, project, decidedBy, decidedAt },
     summary: storable(summary),
     question: storable(question),
     text: storable(text),

@@ -46,7 +46,8 @@ async function converse(world, server, images, { work, inWords, goals }, at) {
   await issue.posted()
   const gaps = []
   for (const [turn, point] of issue.points.entries()) {
-    const answer = issue.answer(point, inWords[turn])
+    // The same number twice within three seconds would be one answer.
+    const answer = issue.answer(point, inWords[turn], turn % 2 ? '1' : '2')
     await world.ping(server, issue)
     gaps.push((await issue.posted(turn + 2)).created - answer.created)
   }

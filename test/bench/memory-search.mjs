@@ -27,7 +27,7 @@ async function fill(decisions) {
     const { summary, question, chosen, keywords } = others[at % others.length]
     const text = [chosen, ...times(10, () => random.pick(words))].join(' ')
     const origin = { number: 1, issueKey: `DEMO-${at + 1}`, project: 'DEMO', decidedBy: 'ann', decidedAt: at }
-    return decisions.replace(`2-${at}`, [{ ...origin, summary, question, text, keywords: keywords.split(' ') }])
+    return decisions.replace(`2-${at}`, [{ ...origin, summary, question, text, keywords }])
   })
 }
 

@@ -4,6 +4,8 @@ import { until } from './timing.mjs'
 
 /** How the scripted model tells which issue a prompt is about. */
 export const TAG = /case(\d+)x/
+/** A prompt from the issue that is being judged on. Similar issues and earlier decisions stand before it. */
+export const ownText = (text) => text.slice(Math.max(0, text.search(/<issue[\s>]/)))
 /** Replies in words. Like the number, each picks its point's second option. */
 export const IN_WORDS = new Map([
   [sample.CHANNEL, 'лучше на телефон'],
@@ -17,7 +19,8 @@ const OBSTACLE = 'Nobody on the team has access to the payment system, which thi
 /** The model sees the prompt alone, so what is missing from the prompt is missing from its reply. */
 function judgement(points, feasible, text) {
   if (!feasible) return { ...sample.CLEAR, feasible, obstacle: OBSTACLE }
-  const questions = points.filter(({ question }) => !text.includes(question))
+  const [thread, last = ''] = text.split('<last>\n')
+  const questions = points.filter(({ question }) => !thread.includes(question))
   const shown = [...text.matchAll(/<question n="(\d+)"[^>]* is="open">(.*)/g)]
   const answers = shown.flatMap(([, number, wording]) => {
     const point = points.find(({ question }) => wording.includes(question))
@@ -25,6 +28,9 @@ function judgement(points, feasible, text) {
     if (!text.includes(evidence)) return []
     return { question: Number(number), status: 'answered', evidence, decision: point.options[1], option: 2 }
   })
+  // The prompt tells the model not to write again what it is shown and leaves unchanged.
+  const keepsAll = questions.length > 0 && questions.every(({ question }) => last.includes(question))
+  if (keepsAll) return { ...sample.CLEAR, answers, goal: null, acceptance: [], keepPending: true }
   return { ...sample.CLEAR, answers, questions }
 }
 
@@ -42,9 +48,9 @@ export function createCase(tracker, number, { points = [], feasible = true, imag
     botComments,
     /** Waits for the bot's comment number `count`, counted from 1. */
     posted: (count = 1) => until(`comment ${count} on ${state.key}`, () => botComments()[count - 1], { everyMs: 5 }),
-    answer: (point, inWords) => tracker.comment(state, point.addressee, inWords ? IN_WORDS.get(point) : '2'),
+    answer: (point, inWords, number = '2') => tracker.comment(state, point.addressee, inWords ? IN_WORDS.get(point) : number),
     reply({ text, body }) {
-      const whole = judgement(points, feasible, text)
+      const whole = judgement(points, feasible, ownText(text))
       // Each of the baseline's two calls writes only what it asks for.
       if (body.metadata?.check === 'feasibility') return { feasible, obstacle: whole.obstacle }
       return body.metadata?.check === 'ambiguity' ? { questions: whole.questions.slice(0, 1) } : whole

@@ -60,7 +60,7 @@ export async function decide(
   const options = [chosen, rejected]
   await takeTurn({ questions: [{ addressee: person, question, options, risk: 50, independent: true }] })
   tracker.comment(issue, person, '1')
-  const conversation = await takeTurn({ keywords: keywords.split(' ') })
+  const conversation = await takeTurn({ keywords })
   tracker.edit(issue, { resolved: true })
 
   const rows = sharedDecisions(conversation).map(({ issue: issueKey, by: decidedBy, ...decision }) => {

@@ -68,7 +68,7 @@ export function otherDecisions() {
         question: `${sections[at]}: ${LANGUAGES[at] === 'es' ? '¿' : ''}${question}?`,
         chosen,
         rejected,
-        keywords: [...sections, ...topics.map((text) => text.split(';')[0])].join(' '),
+        keywords: [...sections, ...topics.map((text) => text.split(';')[0])],
       }
     }),
   )

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { startModel } from '../../../dist/demo/sandbox/model.js'
 import { startTracker } from '../../../dist/demo/sandbox/tracker.js'
-import { createCase, TAG } from './case.mjs'
+import { createCase, ownText, TAG } from './case.mjs'
 import { BASELINE, PRODUCT, runCommand, startServer } from './program.mjs'
 import { freePort, points } from './support.mjs'
 import { until } from './timing.mjs'
@@ -20,7 +20,7 @@ export async function withWorld({ trackerMs = 0, modelMs = () => 0, config = {},
   const tracker = await startTracker({ latencyMs: trackerMs })
   tracker.project('DEMO', { description: 'A web shop. Ann analyses, Olga owns the product, Pedro keeps the books.' })
   const cases = []
-  const caseOf = ({ text }) => cases[TAG.exec(text)?.[1]]
+  const caseOf = ({ text }) => cases[TAG.exec(ownText(text))?.[1]]
   const model = await startModel({
     reply: (call) => world.modelFault?.() ?? caseOf(call)?.reply(call) ?? points.CLEAR,
     latencyMs(call) {
