@@ -66,7 +66,7 @@ projects:
     states: { ready: Ready for agent, working: In Progress, review: To Verify } # without this, no state is moved
 
 questions:
-  minRisk: 20 # lower asks more
+  minRisk: 25 # lower asks more
   assumeFrom: 10 # from this risk up to minRisk, a point is stated as an assumption
   max: 5 # on one issue
   perPerson: 5 # open questions that a bulk edit of old issues may put to one person

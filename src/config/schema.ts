@@ -61,7 +61,7 @@ export const configSchema = section({
   agents: mapOf(z.string().min(1), agent, String).optional(),
   projects: mapOf(projectKey, project, (key) => key.toUpperCase()),
   questions: section({
-    minRisk: z.number().min(0).max(100).default(20).describe('A point is asked about from this risk of rework up.'),
+    minRisk: z.number().min(0).max(100).default(25).describe('A point is asked about from this risk of rework up.'),
     assumeFrom: z
       .number()
       .min(0)

@@ -20,7 +20,7 @@ function outcome(answered) {
     const result = afterRepair(about(''), { reply: reply(), ...answered }, { items: [], code: null })
     if (!result) return 'asked afresh'
     if (!result.feasible || result.hold) return 'blocked'
-    return result.questions.some(({ risk }) => risk >= 20) ? 'asks' : 'ready'
+    return result.questions.some(({ risk }) => risk >= settings.questions.minRisk) ? 'asks' : 'ready'
   } catch {
     return 'fails'
   }
