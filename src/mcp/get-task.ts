@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { openClaim } from '../app/claims.ts'
 import { type IssueState, readIssueState } from '../app/issue-state.ts'
-import { openClaim } from '../harness/work/claims.ts'
 import { currentVerdict, isFinished, isUndecided, type Ready } from '../triage/index.ts'
 import { ShownQuestion, showQuestion } from './question.ts'
 import { defineTool, IssueId, urlOf } from './tool.ts'

@@ -1,13 +1,13 @@
 import { pMapIterable } from 'p-map'
 import { z } from 'zod'
+import { openClaim } from '../app/claims.ts'
 import { readIssueState, type TrackerAccess } from '../app/issue-state.ts'
-import { openClaim } from '../harness/work/claims.ts'
+import { searchReadyIssues } from '../app/ready-issues.ts'
 import { Fault } from '../lib/errors.ts'
 import { withRetries } from '../lib/retry.ts'
-import { type IssueHead, isFinished, whyIgnored } from '../triage/index.ts'
+import { type IssueHead, isFinished } from '../triage/index.ts'
 import { defineTool, urlOf } from './tool.ts'
 
-const READY_TAG = 'triage: ready'
 const AT_ONCE = 8
 
 const Listed = z.object({
@@ -47,7 +47,7 @@ export const listReady = defineTool({
   }),
 
   async run({ project, limit }, tracker, signal) {
-    const hits = await withRetries(() => candidates(tracker), signal)
+    const hits = await withRetries(() => searchReadyIssues(tracker), signal)
     const wanted = project ? hits.filter((hit) => hit.project.key.toUpperCase() === project.toUpperCase()) : hits
     const issues: Listed[] = []
     const unread: Unread[] = []
@@ -61,14 +61,6 @@ export const listReady = defineTool({
     return { issues, hasMore: false, unread }
   },
 })
-
-/** The tag only narrows the search; the `ready` comment decides. YouTrack refuses a query with a tag it does not know. */
-async function candidates({ youtrack, settings }: TrackerAccess): Promise<IssueHead[]> {
-  const tag = (await youtrack.tags.find(READY_TAG, settings.bot)) ? `tag: {${READY_TAG}} ` : ''
-  const hits = await youtrack.search(`#Unresolved ${tag}sort by: created asc`)
-  const rank = ({ priorityRank }: IssueHead) => priorityRank ?? Number.MAX_SAFE_INTEGER
-  return hits.filter((hit) => !whyIgnored(hit, settings)).sort((a, b) => rank(a) - rank(b) || a.created - b.created)
-}
 
 async function describe(tracker: TrackerAccess, { id, key }: IssueHead): Promise<Listed | Unread | undefined> {
   try {

@@ -1,5 +1,5 @@
+import { openClaim } from '../app/claims.ts'
 import type { Preview } from '../app/preview.ts'
-import { openClaim } from '../harness/work/claims.ts'
 import {
   currentVerdict,
   type IssueHead,

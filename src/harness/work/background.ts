@@ -1,10 +1,10 @@
+import { claimsOf, endingsOf } from '../../app/claims.ts'
 import { languageName } from '../../model/language-name.ts'
 import { renderPrompt } from '../../model/prompt-file.ts'
 import { isWithin, PLANS } from '../plan/folder.ts'
 import { quoted } from '../plan/new-plan.ts'
 import { describeProblems } from '../run/problems.ts'
 import { nameSome } from '../run/tree.ts'
-import { claimsOf, endingsOf } from './claims.ts'
 import { baseCommitOf, type IssueJob, issueOf, reporterLanguageOf } from './job.ts'
 
 /** What an issue's agent should know beside its plan. It is not written to the plan, and so never committed. */

@@ -1,8 +1,8 @@
+import type { Claim } from '../../app/claims.ts'
 import type { ReadyIssueState } from '../../app/issue-state.ts'
 import type { Fetched } from '../../git/fetch-base.ts'
 import type { Posted } from '../../triage/index.ts'
 import type { Run } from '../run/run.ts'
-import type { Claim } from './claims.ts'
 import { type Progress, saveProgress } from './progress.ts'
 import type { Worker } from './worker.ts'
 

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import ms from 'ms'
+import { isFor } from '../../app/claims.ts'
+import { searchReadyIssues } from '../../app/ready-issues.ts'
 import { Fault, UsageError } from '../../lib/errors.ts'
 import { withRetries } from '../../lib/retry.ts'
-import { type IssueHead, whyIgnored } from '../../triage/index.ts'
+import type { IssueHead } from '../../triage/index.ts'
 import { BackOff } from './back-off.ts'
-import { isFor } from './claims.ts'
 import { issuesInProgress, readProgress } from './progress.ts'
 import { type Worked, workIssue } from './work-issue.ts'
 import type { Worker } from './worker.ts'
 
-const READY_TAG = 'triage: ready'
 const POLL_MS = 5000
 /** An issue that is done, waits for people or is another worker's is read again when it changes, or after this long. */
 const REST_MS = 60_000
@@ -19,16 +19,10 @@ const REST_AFTER_FAULT_MS = 15_000
 /** `updated` is absent for an issue that the search did not find. */
 type Candidate = Pick<IssueHead, 'id' | 'key'> & { updated?: number }
 
-/** An issue with no priority comes after all that have one. */
-const byUrgency = (a: IssueHead, b: IssueHead) =>
-  (a.priorityRank ?? Number.MAX_SAFE_INTEGER) - (b.priorityRank ?? Number.MAX_SAFE_INTEGER) || a.created - b.created
-
 /** The ready issues in the order of work, and then those with an unfinished run, which may need closing. */
-async function findCandidates({ youtrack, settings, name, repository }: Worker): Promise<Candidate[]> {
-  // The tag only narrows the search; the `ready` comment decides. YouTrack refuses a query with a tag it does not know.
-  const tag = (await youtrack.tags.find(READY_TAG, settings.bot)) ? `tag: {${READY_TAG}} ` : ''
-  const hits = await youtrack.search(`#Unresolved ${tag}sort by: created asc`)
-  const ready = hits.filter((head) => !whyIgnored(head, settings) && isFor(name, head, settings)).sort(byUrgency)
+async function findCandidates(worker: Worker): Promise<Candidate[]> {
+  const { settings, name, repository } = worker
+  const ready = (await searchReadyIssues(worker)).filter((head) => isFor(name, head, settings))
   const others = issuesInProgress(repository, name).filter((id) => !ready.some((head) => head.id === id))
   return [...ready, ...others.map((id) => ({ id, key: id }))]
 }

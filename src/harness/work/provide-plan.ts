@@ -1,10 +1,10 @@
 import { cpSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { endingsOf } from '../../app/claims.ts'
 import { FILES, PLANS, type Plan, planFolder } from '../plan/folder.ts'
 import { withStatusLine } from '../plan/task-file.ts'
 import { recordNewStep } from '../run/record.ts'
 import { lastQuestionNumber } from './approval.ts'
-import { endingsOf } from './claims.ts'
 import { planIssue, replanIssue } from './issue-plan.ts'
 import { type IssueJob, save } from './job.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { isFor } from '../../../src/harness/work/claims.ts'
+import { isFor } from '../../../src/app/claims.ts'
 import { workForever } from '../../../src/harness/work/poll.ts'
 import { until } from '../../support/world.ts'
 import { WORK } from '../run/rig.ts'

@@ -1,5 +1,4 @@
-import type { ReadyIssueState } from '../../app/issue-state.ts'
-import type { IssueHead, RunNotice } from '../../triage/index.ts'
+import type { IssueHead, RunNotice } from '../triage/index.ts'
 import {
   availableAgents,
   type Conversation,
@@ -8,7 +7,8 @@ import {
   runIdOf,
   type Settings,
   sameLogin,
-} from '../../triage/index.ts'
+} from '../triage/index.ts'
+import type { ReadyIssueState } from './issue-state.ts'
 
 export type Claim = Extract<RunNotice, { about: 'claimed' }>
 export type Ending = Extract<RunNotice, { about: 'finished' | 'stopped' }>
