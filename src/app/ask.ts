@@ -6,7 +6,14 @@ import type { Model } from '../model/client.ts'
 import { isWrongLanguage } from '../model/language.ts'
 import { languageName } from '../model/language-name.ts'
 import { renderPrompt } from '../model/prompt-file.ts'
-import { type Conversation, countedQuestions, type Question, toQuestion } from '../triage/index.ts'
+import {
+  bodyOf,
+  type Conversation,
+  countedQuestions,
+  createSourceFinder,
+  type Question,
+  toQuestion,
+} from '../triage/index.ts'
 import { readIssueState, type TrackerAccess } from './issue-state.ts'
 import { postOnce } from './post-once.ts'
 
@@ -50,7 +57,11 @@ export async function askQuestion(
 
     translated ??= await inLanguage(tools.model, asked, addressee.language)
     const point = { ...translated, addressee: addressee.login, quote: null, recommended: null }
-    const question = { ...toQuestion(conversation, point), unread: [], origin: asked.question }
+    // Triage takes the question's words back if one of these is restricted later.
+    const texts = [asked.question, ...asked.options, translated.question, ...translated.options]
+    const repeated = createSourceFinder(bodyOf(conversation.issue), conversation.remarks)(texts)
+    const sources = { quote: [], wording: [...new Set([...(conversation.judgement?.sources ?? []), ...repeated])] }
+    const question = { ...toQuestion(conversation, { ...point, sources }), unread: [], origin: asked.question }
     await postOnce(tools, conversation.issue.id, question)
   }
 }

@@ -6,7 +6,7 @@ export interface NewCommit {
   message: string
   /** The author's name. The committer is the user, whose key signs. */
   author: string
-  parent?: string | undefined
+  parents?: string[]
 }
 
 const asInput = (paths: string[]) => ({ input: paths.map((path) => `${path}\0`).join('') })
@@ -45,11 +45,11 @@ export function commitsOf(git: Git) {
     },
 
     /** Makes a commit of what is staged, and returns its id. No branch moves. */
-    async writeCommit({ message, author, parent }: NewCommit): Promise<string> {
+    async writeCommit({ message, author, parents = [] }: NewCommit): Promise<string> {
       const { defaults, env, signing } = await identityOf(author)
       const tree = await git(['write-tree'])
-      const parents = parent ? ['-p', parent] : []
-      return git([...defaults, 'commit-tree', ...signing, ...parents, tree], { input: `${message}\n`, env })
+      const parentFlags = parents.flatMap((parent) => ['-p', parent])
+      return git([...defaults, 'commit-tree', ...signing, ...parentFlags, tree], { input: `${message}\n`, env })
     },
 
     /** Points the current branch to a commit. The index and the files stay as they are. */

@@ -1,6 +1,7 @@
 import { openRepository, type Repository } from '../../git/repository.ts'
 import { planFolder } from '../../harness/plan/folder.ts'
 import { planFile, requireSameSource, type Source, sourceOf } from '../../harness/plan/source.ts'
+import { arePlansHidden, restorePlans } from '../../harness/run/checks-in-tree.ts'
 import { withLock } from '../../harness/run/lock.ts'
 import { runPlan } from '../../harness/run/loop.ts'
 import { describeOutcome } from '../../harness/run/report.ts'
@@ -14,6 +15,7 @@ export const run = (given: string, options: AgentOptions & { dir: string; step?:
   withWiring(options, async (wiring) => {
     const runner = wiring.runner()
     const repository = await openRepository(options.dir, process.env)
+    if (arePlansHidden(repository)) await withLock(repository, async () => restorePlans(repository))
     const source = sourceOf(repository.root, given)
     // A plan that has a branch of its own was claimed, and its issue must hear how it ends.
     const isClaimed = source.kind === 'plan' && (await hasBranch(repository, source.slug))

@@ -1,3 +1,4 @@
+import { unescape as unescapeUrl } from 'node:querystring'
 import { oneLine } from '../../lib/text.ts'
 import {
   BULLET,
@@ -12,7 +13,7 @@ import {
   splice,
   unreadable,
 } from './markdown.ts'
-import { escapeInline, numbered } from './text.ts'
+import { codeSpans, escapeInline, numbered } from './text.ts'
 
 export interface Task {
   number: number
@@ -35,6 +36,8 @@ export interface TaskFile {
   /** Absent until a run has begun. */
   base: string | undefined
   fingerprints: Fingerprints
+  /** The ids of the comments, files and the like that an issue's plan draws on. Absent if they were not recorded. */
+  sources: string[] | undefined
   tasks: Task[]
 }
 
@@ -67,7 +70,7 @@ export function parseTaskFile(file: string, text: string): TaskFile {
       return notesOf(page, spanOf(page, item))
     },
   }))
-  return { title, base: baseOf(page), fingerprints: fingerprintsOf(page), tasks }
+  return { title, base: baseOf(page), fingerprints: fingerprintsOf(page), sources: sourcesOf(page), tasks }
 }
 
 interface Item extends Omit<Task, 'notes'> {
@@ -134,6 +137,18 @@ function fingerprintsOf(page: Page): Fingerprints {
   return { request: /\brequest\s+(\w+)/.exec(value)?.[1], goal: /\bgoal\s+(\w+)/.exec(value)?.[1] }
 }
 
+function sourcesOf(page: Page): string[] | undefined {
+  const [field] = fieldsIn(page, statusOf(page), ['sources'])
+  return field && codeSpans(field.value).map((id) => unescapeUrl(id))
+}
+
+/** A field's name is part of its id, and may hold any character. */
+export const withSources = (ids: string[]) => (page: Page) => {
+  const value = ids.map((id) => `\`${encodeURI(id)}\``).join(', ') || 'none'
+  const [field] = fieldsIn(page, statusOf(page), ['sources'])
+  return field ? splice(page, field.line, 1, `${field.lead} ${value}`) : withStatusLine('Sources', value)(page)
+}
+
 export const fingerprintsText = (fingerprints: Fingerprints): string =>
   Object.entries(fingerprints)
     .flatMap(([name, value]) => (value ? `${name} ${value}` : []))
@@ -165,7 +180,8 @@ function replaceValue(old: string, value: string): string {
 
 /** Sets a line of the Status section. */
 export const withStatusLine =
-  (label: 'Last updated' | 'Current task' | 'Base commit' | 'Fingerprints', value: string) => (page: Page) => {
+  (label: 'Last updated' | 'Current task' | 'Base commit' | 'Fingerprints' | 'Sources', value: string) =>
+  (page: Page) => {
     const [field] = fieldsIn(page, statusOf(page), [label.toLowerCase()])
     if (field) return splice(page, field.line, 1, `${field.lead} ${replaceValue(field.value, value)}`)
     const status = findSection(page, ['status'])

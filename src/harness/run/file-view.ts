@@ -1,7 +1,8 @@
+import { join } from 'node:path'
 import type { CodeQuery, Excerpt } from '../../code/index.ts'
 import type { Repository } from '../../git/repository.ts'
 import { type CodeTools, openCode } from '../plan/code.ts'
-import { type MaskedFile, textOf, unmask } from './model-files.ts'
+import { type MaskedFile, safePath, statOf, textOf, unmask } from './model-files.ts'
 
 /** Files that match the task are shown whole up to this length together, which saves the call that asks for them. */
 const FIRST_FILES_LENGTH = 24_000
@@ -14,6 +15,9 @@ export interface ViewTools extends CodeTools {
 /** What the model sees of the repository. */
 export interface Shown {
   map: string
+  /** The two reasons for an empty map. */
+  isEmpty: boolean
+  isMapLeftOut: boolean
   excerpts: Excerpt[]
   files: { path: string; content: string }[]
   /** Why something that it asked for is not shown, or was not written. */
@@ -32,10 +36,13 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
   const notes = new Map<string, string>()
   const asked = new Set<string>()
   let map = ''
+  let hasFiles = false
   let excerpts: Excerpt[] = []
 
   const shown = (): Shown => ({
     map,
+    isEmpty: !hasFiles && files.size === 0,
+    isMapLeftOut: hasFiles && !map,
     excerpts: excerpts.filter(({ path }) => !files.has(path)),
     files: [...files].map(([path, { masked }]) => ({ path, content: masked })),
     notes: [...notes].map(([item, note]) => ({ item, note })),
@@ -70,6 +77,7 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
     const [overview, status] = await Promise.all([checkout.overview(query), repository.status()])
     const [unread] = checkout.unread
     map = unread ? `The repository cannot be read. ${unread.reason}` : overview.map
+    hasFiles = map !== ''
     excerpts = overview.excerpts
     const paths = new Set([...status.changes, ...excerpts].map(({ path }) => path).filter(inScope))
     let room = FIRST_FILES_LENGTH
@@ -78,6 +86,13 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
       if (file && file.masked.length <= room && (await add(path, file))) room -= file.masked.length
     }
     await trimToFit()
+  }
+
+  function whyNotFound(item: string): string {
+    const path = safePath(repository.root, item)
+    if (!path) return 'nothing was found, and no file can be written at this path.'
+    if (statOf(join(repository.root, path))) return 'this file exists, but you may neither see nor change it.'
+    return 'no file has this path, and a search found nothing. You may create it, if it is inside the scope.'
   }
 
   /** Each item is the path of a file, or else something to search for. */
@@ -92,7 +107,7 @@ export async function openFileView(tools: ViewTools, fits: (shown: Shown) => Pro
     if (searches.length) {
       const found = await checkout.look(searches, excerpts)
       excerpts = [...found.excerpts, ...excerpts]
-      for (const item of found.notFound) notes.set(item, 'not found, or not to be shown or replaced.')
+      for (const item of found.notFound) notes.set(item, whyNotFound(item))
     }
     await trimToFit()
   }

@@ -3,7 +3,8 @@ import { readLog, updateLog } from '../plan/execution-log.ts'
 import { isWithin, PLANS, type Plan } from '../plan/folder.ts'
 import { mayGrow, proposeStep } from '../plan/next-step.ts'
 import { type Task, taskId } from '../plan/task-file.ts'
-import { type Check, runChecks } from './checks.ts'
+import type { Check } from './checks.ts'
+import { runChecksInTree } from './checks-in-tree.ts'
 import { describeProblems, type Problems, summaryOf } from './problems.ts'
 import { lastChecksOf, recordNewStep, type TaskEnd } from './record.ts'
 import type { Outcome, Run } from './run.ts'
@@ -73,7 +74,7 @@ async function inspect(run: Run, { plan, isLast }: Turn, base: string, since?: n
   if (strays.length) return { base, strays }
   const changed = [...committed, ...run.tree.uncommitted(status)].filter((path) => !isWithin(PLANS, path))
   if (isLast && changed.length === 0) return { isEmpty: true }
-  const checks = await runChecks(run.verifyOf(plan), run.checksProcess, run.redact)
+  const checks = await runChecksInTree(run, plan)
   await noteFilesOfChecks(run, plan, status)
   return { checks }
 }

@@ -2,6 +2,7 @@ import { oneLine } from '../../lib/text.ts'
 import { readLog, updateLog } from '../plan/execution-log.ts'
 import { FILES, type Plan, type PlanFolder } from '../plan/folder.ts'
 import { today } from '../plan/new-plan.ts'
+import { mayGrow } from '../plan/next-step.ts'
 import { type Step, withLogEntry, withStep } from '../plan/plan-file.ts'
 import { type Task, taskId, withStatusLine, withTask, withTaskStatus } from '../plan/task-file.ts'
 import { shorten } from '../plan/text.ts'
@@ -47,7 +48,7 @@ export function recordEnd(folder: PlanFolder, plan: Plan, task: Task, end: TaskE
   const text = oneLine(blocker ?? output) || 'The executor printed nothing.'
   const next = status === 'Completed' ? plan.tasks.find((other) => !other.done && other.number !== task.number) : task
   const result = `${shorten(text, LENGTHS.stateLog)}${tally(checks)}`
-  folder.edit(FILES.plan, withLogEntry({ task, status, result, next: nextStart(next, status) }))
+  folder.edit(FILES.plan, withLogEntry({ task, status, result, next: nextStart(plan, next, status) }))
   const note = { label: blocker ? 'Blocker' : 'Result', text: shorten(text, LENGTHS.board) } as const
   const ticked = withTaskStatus(task, status, status === 'Waiting' ? undefined : note)
   folder.edit(FILES.tasks, ticked, ...current(next ? taskId(next) : 'none'))
@@ -62,8 +63,9 @@ function descriptionOf({ partial }: Plan, { number, title }: Task): string {
 const tally = (checks: Check[]) =>
   checks.length ? ` (Checks: ${checks.filter(({ passed }) => passed).length} of ${checks.length} passed.)` : ''
 
-function nextStart(next: Task | undefined, status: TaskEnd['status']): string {
-  if (!next) return 'No task is listed after this one'
+function nextStart(plan: Plan, next: Task | undefined, status: TaskEnd['status']): string {
+  // The row stays when a task is added or repaired later, so it must still be true then.
+  if (!next) return mayGrow(plan) ? 'The next step, if one is proposed' : 'The final checks, and what they call for'
   const when = { Completed: '', Waiting: ' again, once every decision is made', Blocked: ' again, once this is mended' }
   return `${taskId(next)}${when[status]}`
 }

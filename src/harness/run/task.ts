@@ -30,6 +30,8 @@ export interface Turn {
   inspect: (since?: number) => Promise<Problems>
   /** More that the executor should know, as Markdown. */
   background?: string
+  /** Called before the executor gets the task again. It may throw, to prevent that. */
+  beforeRepair?: () => Promise<void>
 }
 
 /** For a task that was ticked, and then turned out to be wrong. `attempts` is how many it has had. */
@@ -66,6 +68,7 @@ async function attemptUntilRight(run: Run, turn: Turn, repair: Repair | undefine
       const repairNumber = attempts + (repair?.attempts ?? 0)
       if (repairNumber > MOST_REPAIRS || !canBeRepaired(problems))
         return end('Blocked', { checks: problems.checks ?? [], blocker: blockerOf(problems), problems })
+      await turn.beforeRepair?.()
       run.say(`${taskId(turn.task)}: ${summaryOf(problems)} Repair ${repairNumber} of ${MOST_REPAIRS}.`)
     }
     const attempted = await attempt(run, turn, problems, since)
@@ -133,6 +136,7 @@ function promptFor(run: Run, { plan, task, isLast, checks, background }: Turn, p
     verify: run.verifyOf(plan),
     checksDir: packageDir === '.' ? undefined : packageDir,
     isLast,
+    later: plan.tasks.filter(({ done, number }) => !done && number !== task.number).length,
     problems: problems ? describeProblems(problems) : '',
   })
 }

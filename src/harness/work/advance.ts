@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { askQuestion } from '../../app/ask.ts'
 import { isReady, readIssueState } from '../../app/issue-state.ts'
+import { UsageError } from '../../lib/errors.ts'
 import { type Decision, decisionId, isOpen, optionsList } from '../plan/decisions.ts'
 import type { Plan } from '../plan/folder.ts'
 import type { Task } from '../plan/task-file.ts'
-import { runChecks } from '../run/checks.ts'
+import { runChecksInTree } from '../run/checks-in-tree.ts'
 import { type Problems, summaryOf } from '../run/problems.ts'
 import { lastChecksOf, type TaskEnd } from '../run/record.ts'
 import { checkPlan } from '../run/start.ts'
@@ -12,7 +13,7 @@ import { noteFilesOfChecks, type Repair, takeTask } from '../run/task.ts'
 import { approvalOf, askForApproval } from './approval.ts'
 import { backgroundOf } from './background.ts'
 import { Blocker, blockerOfTask } from './blocker.ts'
-import { type Changes, commitTask, commitWork, dropRestrictedCommits, sortChanges, subjectOf } from './commit-work.ts'
+import { type Changes, commitTask, commitWork, sortChanges, subjectOf } from './commit-work.ts'
 import { deliver } from './deliver.ts'
 import { moveIssue } from './ending.ts'
 import { interruptionOf } from './interruption.ts'
@@ -20,12 +21,15 @@ import { carryOver } from './issue-plan.ts'
 import { type IssueJob, issueOf, save } from './job.ts'
 import { addCatchUpTask, providePlan } from './provide-plan.ts'
 import { requirementsHash } from './requirements.ts'
+import { removeRestrictedText, requireNothingRestricted, TextRestricted } from './restricted-text.ts'
 import { prepareWorktree } from './setup.ts'
 import { reopenPlan, verifyWork } from './verify.ts'
 
 /** Triage takes seconds. Past this it is down or busy, and the worker's time is better spent on another issue. */
 const TRIAGE_WAIT_MS = 30_000
 const TRIAGE_POLL_MS = 500
+/** Each plan is paid for, so a source that keeps turning out to be restricted must not bring plans without end. */
+const MOST_NEW_PLANS = 5
 
 /** The run is not over: the claim holds, and the worker goes on with it later. */
 export interface SetAside {
@@ -43,6 +47,8 @@ interface Session {
   /** Do one task and stop. */
   step: boolean
   isPlanChecked: boolean
+  /** How often the plan has been replaced. */
+  newPlans: number
   /** How often the agent has been called for the latest task. */
   attempts: number
   /** What the last verification found, until it is fed back. */
@@ -52,12 +58,18 @@ interface Session {
 
 /** Takes a run from wherever it stands to its delivery. The issue is read again before each step. Throws a `Blocker`. */
 export async function advance(job: IssueJob, step: boolean): Promise<Delivered | SetAside> {
-  const session: Session = { step, isPlanChecked: false, attempts: 1 }
+  const session: Session = { step, isPlanChecked: false, newPlans: 0, attempts: 1 }
   await moveIssue(job)
+  // A new plan is shown the one that was finished before it.
+  await removeRestrictedText(job, job.state.conversation)
   await providePlan(job)
   for (;;) {
-    const end = (await confirmIssue(job)) ?? (await nextStep(job, session))
-    if (end) return end
+    try {
+      const end = (await confirmIssue(job)) ?? (await nextStep(job, session))
+      if (end) return end
+    } catch (error) {
+      if (!(error instanceof TextRestricted)) throw error
+    }
   }
 }
 
@@ -69,6 +81,7 @@ async function confirmIssue(job: IssueJob): Promise<SetAside | undefined> {
     const state = await readIssueState(worker, progress.issue)
     const interruption = interruptionOf(worker, progress, state)
     if (interruption) throw interruption
+    await removeRestrictedText(job, state.conversation)
     if (isReady(state)) {
       job.state = state
       return undefined
@@ -82,7 +95,12 @@ async function confirmIssue(job: IssueJob): Promise<SetAside | undefined> {
 
 async function nextStep(job: IssueJob, session: Session): Promise<Delivered | SetAside | undefined> {
   const { run, progress } = job
-  await dropRestrictedCommits(job)
+  if (progress.plan !== 'made') {
+    if (++session.newPlans > MOST_NEW_PLANS) throw new UsageError('Each new plan draws on text that is restricted.')
+    Object.assign(session, { isPlanChecked: false, problems: undefined, delivered: undefined })
+    await providePlan(job)
+    return undefined
+  }
   if (progress.verified) {
     const { workedTo, report } = progress.verified
     const isCurrent = workedTo === requirementsHash(job.state)
@@ -143,11 +161,13 @@ async function doTask(job: IssueJob, plan: Plan, task: Task, isLast: boolean, re
   async function inspect(since?: number): Promise<Problems> {
     changes = await sortChanges(job, plan, await run.repository.status(), since)
     if (summaryOf(changes.problems) || isLast) return changes.problems
-    return { checks: await runChecks(run.verifyOf(plan), run.checksProcess, run.redact) }
+    return { checks: await runChecksInTree(run, plan) }
   }
   save(job, { workedTo: requirementsHash(job.state) })
   const checks = lastChecksOf(run.folder, plan)
-  const end = await takeTask(run, { plan, task, isLast, checks, inspect, background: await backgroundOf(job) }, repair)
+  const background = await backgroundOf(job)
+  const beforeRepair = () => requireNothingRestricted(job)
+  const end = await takeTask(run, { plan, task, isLast, checks, inspect, background, beforeRepair }, repair)
   if (end.status === 'Blocked') throw blockerOfTask(task, end)
   if (end.status === 'Completed' && changes && !isLast) {
     await Promise.all([commitTask(job, changes, task), noteFilesOfChecks(run, plan, changes.status)])
@@ -175,6 +195,5 @@ async function getApproval(job: IssueJob, plan: Plan): Promise<SetAside | undefi
     }
   }
   save(job, answer === 'approved' ? { approval: 'given' } : { plan: 'to replace' })
-  await providePlan(job)
   return undefined
 }

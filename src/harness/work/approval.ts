@@ -1,5 +1,12 @@
 import { postOnce } from '../../app/post-once.ts'
-import { type Conversation, type Question, sameLogin, toQuestion } from '../../triage/index.ts'
+import {
+  bodyOf,
+  type Conversation,
+  createSourceFinder,
+  type Question,
+  sameLogin,
+  toQuestion,
+} from '../../triage/index.ts'
 import { speaker } from '../../youtrack/comments/catalogue.ts'
 import { plain } from '../../youtrack/comments/markdown.ts'
 import type { Plan } from '../plan/folder.ts'
@@ -42,12 +49,15 @@ export async function askForApproval(job: IssueJob, plan: Plan): Promise<string>
     .map(({ number, title }) => [title, plan.steps.get(number)?.detail].filter(Boolean).join(' — '))
   const details = await Promise.all(steps.map(async (step) => shorten(await publicText(job, step), STEP_LENGTH)))
   const scope = (plan.scope.length ? plan.scope : ['**']).map((glob) => `\`${glob}\``).join(', ')
+  const repeated = createSourceFinder(bodyOf(conversation.issue), conversation.remarks)(details)
   const point = {
     question: phrase('approvalQuestion'),
     options: [phrase('approvalYes'), phrase('approvalNo')],
     addressee: lead.login,
     quote: null,
     recommended: null,
+    // Triage takes the steps out of the comment if one of these is restricted later.
+    sources: { quote: [], wording: [...(job.state.ready.post.sources ?? []), ...repeated] },
   }
   await postOnce(job.worker, issueOf(job).id, {
     ...toQuestion(conversation, point),

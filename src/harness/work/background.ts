@@ -24,12 +24,14 @@ export async function backgroundOf(job: IssueJob): Promise<string> {
 
 async function earlierRunOf(job: IssueJob) {
   const endings = endingsOf(job.state.conversation)
-  const last = endings.at(-1)
-  if (!last) return undefined
+  if (endings.length === 0 && !job.progress.restricted) return undefined
+  // The words of a run that ended before some text was restricted may repeat that text.
+  const quotable = endings.slice(job.progress.restricted?.endings ?? 0)
+  const last = quotable.at(-1)
   const changed = await job.run.repository.changedBetween(await baseCommitOf(job), 'HEAD')
   return {
-    summary: endings.findLast((ending) => ending.about === 'finished')?.report?.summary,
-    blocker: last.about === 'stopped' && last.blocker,
+    summary: quotable.findLast((ending) => ending.about === 'finished')?.report?.summary,
+    blocker: last?.about === 'stopped' && last.blocker,
     files: nameSome(changed.filter((path) => !isWithin(PLANS, path))),
   }
 }

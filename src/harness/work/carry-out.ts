@@ -1,7 +1,10 @@
 import type { Ending } from '../../app/claims.ts'
+import { readIssueStateOnce } from '../../app/issue-state.ts'
 import { Fault, messageOf, UsageError } from '../../lib/errors.ts'
 import { maskSecrets } from '../../lib/secret-scan.ts'
+import { withoutIssueText } from '../../triage/index.ts'
 import { isWithin, PLANS, planFolder } from '../plan/folder.ts'
+import { restorePlans } from '../run/checks-in-tree.ts'
 import type { Executor } from '../run/executor.ts'
 import { openRun } from '../run/run.ts'
 import { withoutSecrets } from '../run/secrets.ts'
@@ -14,6 +17,7 @@ import { Interruption, watchIssue } from './interruption.ts'
 import { mergeNewCommits, openWorktree } from './issue-worktree.ts'
 import { type ClaimedIssue, type IssueJob, issueOf, save } from './job.ts'
 import { publicText } from './public-text.ts'
+import { removeRestrictedText } from './restricted-text.ts'
 import { warningsIn } from './work-report.ts'
 
 /** Failures of these kinds, with nothing changed, are likely to meet the next issue too. */
@@ -32,6 +36,7 @@ export async function carryOut(claimed: ClaimedIssue, step: boolean): Promise<En
   try {
     const opened = await openJob(claimed, watcher.signal)
     job = opened
+    restorePlans(job.run.repository)
     await restoreBranch(job.run)
     recoverPlan(job.run)
     await mergeNewCommits(job)
@@ -40,10 +45,24 @@ export async function carryOut(claimed: ClaimedIssue, step: boolean): Promise<En
   } catch (error) {
     watcher.signal.throwIfAborted()
     if (error instanceof Interruption || isOutage(error)) throw error
-    return await stopped(claimed, job, error)
+    const result = await stopped(claimed, job, error)
+    const isTainted = job && (await removeNewlyRestricted(job))
+    return isTainted ? { ...result, ending: withoutIssueText(result.ending) as Ending } : result
   } finally {
     watcher.stop()
     if (job) await commitUnfinished(job)
+  }
+}
+
+/** Returns whether the plan was removed. If the issue cannot be read now, the next start does this before any push. */
+async function removeNewlyRestricted(job: IssueJob): Promise<boolean> {
+  try {
+    const { conversation } = await readIssueStateOnce(job.worker, job.progress.issue)
+    job.state = { ...job.state, conversation }
+    return await removeRestrictedText(job, conversation)
+  } catch (error) {
+    if (error instanceof Fault || error instanceof UsageError) return false
+    throw error
   }
 }
 
@@ -92,6 +111,8 @@ async function changedInThisRun({ run: { repository, tree }, progress }: IssueJo
 async function commitUnfinished(job: IssueJob): Promise<void> {
   const { folder, say } = job.run
   if (!folder.isActive() || !job.progress.start) return
+  await removeNewlyRestricted(job)
+  if (!folder.isActive()) return
   try {
     await commitWork(job, folder.read(), `${issueOf(job).key}: unfinished work`)
   } catch (error) {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { requireHead, type Status } from '../../git/repository.ts'
 import { peekTip, removeStaleLocks } from '../../git/worktree.ts'
-import { FILES, PLANS, type Plan, writeWhole } from '../plan/folder.ts'
+import { FILES, type Plan, writeWhole } from '../plan/folder.ts'
 import { type Task, taskId, taskLabel } from '../plan/task-file.ts'
 import type { Problems } from '../run/problems.ts'
 import type { Run } from '../run/run.ts'
@@ -12,7 +12,7 @@ import { pathsOf } from '../run/tree.ts'
 import { branchOf } from './branch.ts'
 import { forbiddenIn, statOf } from './forbidden-text.ts'
 import { byAgent } from './issue-worktree.ts'
-import { baseCommitOf, type IssueJob, issueOf } from './job.ts'
+import { type IssueJob, issueOf } from './job.ts'
 
 export type Changes = Awaited<ReturnType<typeof sortChanges>>
 
@@ -54,7 +54,7 @@ export async function writeWork(job: IssueJob, changes: Changes, subject: string
   await repository.unstage(pathsOf(status.changes.filter(({ path, staged }) => staged && !paths.has(path))))
   if (paths.size === 0) return parent
   await repository.stage([...paths])
-  return repository.writeCommit({ ...byAgent(job, await withoutSecrets(subject, redact)), parent })
+  return repository.writeCommit({ ...byAgent(job, await withoutSecrets(subject, redact)), parents: [parent] })
 }
 
 async function commit(job: IssueJob, changes: Changes, subject: string): Promise<void> {
@@ -116,17 +116,4 @@ export async function restoreBranch(run: Run): Promise<void> {
     await repository.moveHead(tip)
   }
   rmSync(tipFile(run))
-}
-
-/** An issue may be restricted after its plan was committed. Such commits are replaced by one that holds only the work. */
-export async function dropRestrictedCommits(job: IssueJob): Promise<void> {
-  const { repository } = job.run
-  if (!issueOf(job).restricted) return
-  // What is pushed already cannot be taken back without force.
-  const parent = (job.fetched.pushed && job.progress.start) || (await baseCommitOf(job))
-  const log = await repository.git(['log', '--format=%s', '--name-only', `${parent}..HEAD`])
-  if (!log.includes(`${PLANS}/`) && !/ T-\d+\. /.test(log)) return
-  await repository.git(['reset', '--quiet'])
-  await repository.git(['reset', '--quiet', parent, '--', PLANS])
-  await repository.moveHead(await repository.writeCommit({ ...byAgent(job, issueOf(job).key), parent }))
 }

@@ -3,21 +3,21 @@ import { join } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { textAt } from '../../git/diff.ts'
 import { findSecrets } from '../../lib/secret-scan.ts'
-import type { Conversation } from '../../triage/index.ts'
-import { type IssueJob, issueOf } from './job.ts'
+import type { IssueJob } from './job.ts'
+import { openTextOf } from './plan-sources.ts'
 
 /** Shorter runs of words turn up by chance. A title is short, and says much. */
 const QUOTED_WORDS = { inText: 8, inSentence: 5, inTitle: 3 }
 
-/** What keeps a changed file from being committed, if anything does. What it held before the agent came does not. */
-export async function forbiddenIn(job: IssueJob, path: string): Promise<string | undefined> {
+/** What keeps a changed file from being committed, if anything does. What it held in the commit `since` does not. */
+export async function forbiddenIn(job: IssueJob, path: string, since = 'HEAD'): Promise<string | undefined> {
   const { repository, redact } = job.run
   if (redact(path) !== path) return 'its name holds a secret'
   const text = contentOf(join(repository.root, path))
   if (text === undefined) return undefined
   let earlier: Promise<string | undefined> | undefined
   async function before(): Promise<string> {
-    earlier ??= textAt(repository, 'HEAD', path)
+    earlier ??= textAt(repository, since, path)
     return (await earlier) ?? ''
   }
 
@@ -33,13 +33,29 @@ export async function forbiddenIn(job: IssueJob, path: string): Promise<string |
     const old = await before()
     if (!found.every((each) => old.includes(each))) return `a secret (${kind}) on line ${line}`
   }
-  if (!issueOf(job).restricted) return undefined
+  const { ofIssue, ofComments } = restrictedPassages(job)
+  if (ofIssue.length + ofComments.length === 0) return undefined
   const words = wordsOf(`${path} ${text}`)
-  for (const passage of passagesOf(job.state.conversation)) {
-    if (words.includes(passage) && !wordsOf(await before()).includes(passage))
-      return `words of the restricted issue ("${passage.trim()}")`
+  for (const passage of [...ofComments, ...ofIssue]) {
+    if (!words.includes(passage) || wordsOf(await before()).includes(passage)) continue
+    if (!ofComments.includes(passage)) return `words of the restricted issue ("${passage.trim()}")`
+    // The agent may not be shown these words again.
+    const line = lines.findIndex((_, at) => wordsOf(lines.slice(at, at + 2).join(' ')).includes(passage)) + 1
+    return `words of a restricted comment${line ? `, near line ${line}` : ''}`
   }
   return undefined
+}
+
+/** A comment that was restricted from the start was never shown, so the work can share words with it only by chance. */
+function restrictedPassages({ state: { conversation }, progress }: IssueJob) {
+  const { issue, remarks } = conversation
+  const shown = issue.restrictedComments.filter(({ id }) => progress.restricted?.sources.includes(id))
+  const open = shown.length ? wordsOf(openTextOf(conversation)) : ''
+  const title = [wordList(issue.summary)].filter(({ length }) => length >= QUOTED_WORDS.inTitle).map(spaced)
+  return {
+    ofIssue: issue.restricted ? [...title, ...passagesOf([issue.description, ...remarks.map(({ text }) => text)])] : [],
+    ofComments: passagesOf(shown.map(({ text }) => text)).filter((passage) => !open.includes(passage)),
+  }
 }
 
 /** A link is committed as its target's name. A deleted file and a submodule have no content. */
@@ -62,13 +78,11 @@ const wordList = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{
 const spaced = (words: string[]) => ` ${words.join(' ')} `
 const wordsOf = (text: string) => spaced(wordList(text))
 
-/** The runs of words that show that a text quotes the issue. */
-function passagesOf({ issue, remarks }: Conversation): string[] {
-  const texts = [issue.description, ...remarks.map(({ text }) => text)]
+/** The runs of words that show that a file quotes one of the texts. */
+function passagesOf(texts: string[]): string[] {
   const sentences = texts.flatMap((text) => text.split(/[.!?]\s|\n/)).map(wordList)
   const runs = texts.map(wordList).flatMap((words) => words.map((_, at) => words.slice(at, at + QUOTED_WORDS.inText)))
   return [
-    ...[wordList(issue.summary)].filter(({ length }) => length >= QUOTED_WORDS.inTitle),
     ...sentences.filter(({ length }) => length >= QUOTED_WORDS.inSentence),
     ...runs.filter(({ length }) => length === QUOTED_WORDS.inText),
   ].map(spaced)

@@ -6,14 +6,16 @@ import { renderPrompt } from '../../model/prompt-file.ts'
 import { bodyOf, type Issue, type Ready } from '../../triage/index.ts'
 import { fingerprint, requestFingerprint } from '../plan/fingerprints.ts'
 import { FILES, type Plan, type PlanFolder, writeWhole } from '../plan/folder.ts'
-import { pathList, quoted, renderPlanOf } from '../plan/new-plan.ts'
+import { readPage } from '../plan/markdown.ts'
+import { type Draft, pathList, quoted, renderPlanOf } from '../plan/new-plan.ts'
 import { withRules } from '../plan/plan-file.ts'
 import { checksOf, draftPlan, type Planner } from '../plan/planner.ts'
 import { NO_CODE, planPrompt, type Request } from '../plan/planner-prompt.ts'
-import { withFingerprints } from '../plan/task-file.ts'
+import { withFingerprints, withSources } from '../plan/task-file.ts'
 import { escapeInline, redacted } from '../plan/text.ts'
 import type { Run } from '../run/run.ts'
 import { decisionEdits, decisionsOf, objectionsIn } from './issue-decisions.ts'
+import { sourcesOfIssue, sourcesRepeated } from './plan-sources.ts'
 import type { Tracker } from './worker.ts'
 
 export { PLAN_APPROVAL } from './issue-decisions.ts'
@@ -61,16 +63,34 @@ async function planFiles(
     objections: objectionsIn(state),
     ...earlier,
   }
+  const material = await withRetries(() => tools.readContext(conversation))
   const shown = await withRetries(() =>
-    describeIssue(conversation, tools, (context) => planPrompt({ ...request, context }, NO_CODE, checksOf(tools))),
+    describeIssue(conversation, { ...tools, readContext: async () => material }, (context) =>
+      planPrompt({ ...request, context }, NO_CODE, checksOf(tools)),
+    ),
   )
   const draft = await draftPlan(tools, root, { ...request, context: shown.parts, unread: shown.unread })
-  return renderPlanOf(tools.redact(bodyOf(issue)), draft, ready && goalFingerprint(ready))
+  const files = renderPlanOf(tools.redact(bodyOf(issue)), draft, ready && goalFingerprint(ready))
+  // Another issue or an article has to be read again before each step, so it counts only if the plan repeats it.
+  const beside = material.items.flatMap(({ sources }) => sources)
+  const repeated = sourcesRepeated(conversation, beside, wordingOf(draft))
+  const sources = [...new Set([...sourcesOfIssue(state), ...repeated])]
+  return { ...files, [FILES.tasks]: withSources(sources)(readPage(FILES.tasks, files[FILES.tasks] ?? '')) }
 }
+
+const wordingOf = ({ goal, acceptance, notToDo, decisions, steps }: Draft): string[] => [
+  goal,
+  ...acceptance,
+  ...notToDo,
+  ...decisions.flatMap(({ question, options }) => [question, options]),
+  ...steps.flatMap(({ title, detail }) => [title, detail]),
+]
 
 /** Brings a plan up to date with the current verdict. */
 export function carryOver({ folder, redact }: Pick<Run, 'folder' | 'redact'>, state: ReadyIssueState): void {
   const plan = folder.read()
+  const sources = [...new Set([...(plan.sources ?? []), ...sourcesOfIssue(state)])]
+  if (sources.length !== plan.sources?.length) folder.edit(FILES.tasks, withSources(sources))
   const edits = decisionEdits(plan.decisions, redacted(decisionsOf(state), redact))
   const body = redact(bodyOf(state.conversation.issue))
   const current = { request: fingerprint(body), goal: goalFingerprint(state.ready.post) }

@@ -5,6 +5,7 @@ import { openRepository, type Repository } from '../../git/repository.ts'
 import { addWorktree, listWorktrees, removeStaleLocks, removeWorktree, updateSubmodules } from '../../git/worktree.ts'
 import { messageOf, UsageError } from '../../lib/errors.ts'
 import { planFolder, writeWhole } from '../plan/folder.ts'
+import { restorePlans } from '../run/checks-in-tree.ts'
 import { nameSome, treeOf } from '../run/tree.ts'
 import { Blocker } from './blocker.ts'
 import { branchOf, hasBranch } from './branch.ts'
@@ -100,6 +101,7 @@ export async function removeUnlessDirty(worker: Worker, slug: string): Promise<v
   if (existsSync(cleanCheckoutOf(own))) await removeOrSay(worker, cleanCheckoutOf(own))
   const worktree = await openIfWhole(worker, own)
   if (worktree) {
+    restorePlans(worktree)
     const folder = planFolder(worktree.root, slug)
     const left = treeOf(worktree, folder).uncommitted(await worktree.status())
     if (left.length) return worker.say(`${own} is kept, since it has uncommitted changes: ${nameSome(left)}.`)

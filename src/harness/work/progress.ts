@@ -29,6 +29,8 @@ const progressSchema = z.object({
   /** A fingerprint of the goal, checks and decisions that the agent saw last. */
   workedTo: text.optional(),
   warnings: z.array(text),
+  /** The sources that were restricted after a plan drew on them, and how many runs had ended by then. */
+  restricted: z.object({ sources: z.array(text), endings: z.number() }).optional(),
   verified: z.object({ workedTo: text, checks: z.array(text), report: WorkReport }).optional(),
   /** The closing comment. It is kept before it is posted, so that a kill delays it and does not repeat the run. */
   ending: RunNotice.optional(),

@@ -5,6 +5,7 @@ import { FILES, PLANS, type Plan, planFolder } from '../plan/folder.ts'
 import { withStatusLine } from '../plan/task-file.ts'
 import { recordNewStep } from '../run/record.ts'
 import { lastQuestionNumber } from './approval.ts'
+import { forbiddenIn } from './forbidden-text.ts'
 import { planIssue, replanIssue } from './issue-plan.ts'
 import { type IssueJob, save } from './job.ts'
 
@@ -19,12 +20,23 @@ export async function providePlan(job: IssueJob): Promise<void> {
   const { run, worker, state, progress } = job
   const { folder } = run
   if (progress.plan === 'made' && (folder.isActive() || folder.isCompleted())) return
-  const tools = { ...worker, redact: run.redact }
+  const exclude = [...(worker.exclude ?? []), ...(await filesWithRestrictedText(job))]
+  const tools = { ...worker, redact: run.redact, exclude }
   if (progress.plan !== 'to replace') copyFromCheckout(job)
   if (!folder.isActive()) await planIssue(tools, state, folder)
   else if (progress.plan === 'to replace') await replanIssue(tools, state, folder)
   if (progress.start) folder.edit(FILES.tasks, withStatusLine('Base commit', progress.start))
   save(job, { plan: 'made', workedTo: undefined, approval: { askAfter: lastQuestionNumber(state.conversation) } })
+}
+
+/** As globs. The agent has yet to mend these, and a planner that read them would put the text into the new plan. */
+async function filesWithRestrictedText(job: IssueJob): Promise<string[]> {
+  if (!job.progress.restricted) return []
+  const globs: string[] = []
+  for (const path of job.run.tree.uncommitted(await job.run.repository.status())) {
+    if (await forbiddenIn(job, path)) globs.push(`./${path}`)
+  }
+  return globs
 }
 
 /** The checkout keeps its copy. That is out of date once a run has worked on the plan. */

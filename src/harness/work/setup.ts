@@ -5,7 +5,8 @@ import { foldersUpFrom } from '../../git/package-dir.ts'
 import { hashOf } from '../../triage/index.ts'
 import { type Plan, writeWhole } from '../plan/folder.ts'
 import { readJson } from '../plan/json-file.ts'
-import { type Check, failedOf, runCheck, runChecks } from '../run/checks.ts'
+import { type Check, failedOf, runCheck } from '../run/checks.ts'
+import { runChecksInTree } from '../run/checks-in-tree.ts'
 import { outputOf } from '../run/problems.ts'
 import type { Run } from '../run/run.ts'
 import { pathsOf } from '../run/tree.ts'
@@ -81,7 +82,7 @@ export async function prepareWorktree(job: IssueJob, plan: Plan): Promise<void> 
     }
     if (progress.failedBefore) return
     const hasBegun = plan.tasks.some(({ number, done }) => number > 0 && done)
-    const checks = hasBegun ? [] : await runChecks(run.verifyOf(plan), run.checksProcess, run.redact)
+    const checks = hasBegun ? [] : await runChecksInTree(run, plan)
     save(job, { failedBefore: failedOf(checks) })
   })
   writeWhole(mark, preparedFor)

@@ -53,10 +53,11 @@ export function progressFor(worker: Worker, claim: Posted<Claim>, conversation: 
 }
 
 function takenOver(earlier: Progress, claim: Posted<Claim>, { posted, remarks }: Conversation): Partial<Progress> {
-  const { plan, approval, failedBefore, workedTo, warnings, ending } = earlier
+  const { plan, approval, failedBefore, workedTo, warnings, restricted, ending } = earlier
   // People cannot edit the plan from the tracker. If its scope was too narrow, their reply must lead to a new one.
   const endedAt = posted.get(endKey(claim.post.run - 1))?.created ?? claim.created
   const wasOutOfScope = ending?.about === 'stopped' && ending.reason?.cause === 'scope'
   const needsNewPlan = wasOutOfScope && remarks.some(({ updated }) => updated > endedAt)
-  return { isRetry: true, plan: needsNewPlan ? 'to replace' : plan, approval, failedBefore, workedTo, warnings }
+  const kept = { approval, failedBefore, workedTo, warnings, restricted }
+  return { ...kept, isRetry: true, plan: needsNewPlan ? 'to replace' : plan }
 }

@@ -1,19 +1,17 @@
 import { mkdirSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { changedFiles, patchesOf } from '../../git/diff.ts'
-import { addWorktree, updateSubmodules } from '../../git/worktree.ts'
-import { UsageError } from '../../lib/errors.ts'
 import { updateLog } from '../plan/execution-log.ts'
 import { isWithin, PLANS, type Plan, type PlanFolder } from '../plan/folder.ts'
 import type { Task } from '../plan/task-file.ts'
-import { type Check, failedOf, runChecks } from '../run/checks.ts'
+import { failedOf } from '../run/checks.ts'
 import { type Problems, summaryOf } from '../run/problems.ts'
+import { checkCleanCheckout } from './clean-checkout.ts'
 import { sortChanges, subjectOf, writeWork } from './commit-work.ts'
-import { cleanCheckoutOf, removeOrSay } from './issue-worktree.ts'
 import { baseCommitOf, type IssueJob, save } from './job.ts'
 import { requirementsHash } from './requirements.ts'
+import { requireNothingRestricted } from './restricted-text.ts'
 import { reviewChange } from './review.ts'
-import { runSetup } from './setup.ts'
 import { reportOn } from './work-report.ts'
 
 /**
@@ -21,13 +19,11 @@ import { reportOn } from './work-report.ts'
  * delivered is exactly what was checked, and no branch holds a plan that says "verified" in error.
  */
 export async function verifyWork(job: IssueJob, plan: Plan, lastTask: Task): Promise<Problems | undefined> {
-  const { folder, repository } = job.run
+  const { folder } = job.run
   updateLog(folder, plan, job.run.verifyOf(plan).length ? 'verified' : 'unverified')
   folder.complete()
   try {
-    const changes = await sortChanges(job, plan, await repository.status())
-    if (summaryOf(changes.problems)) return changes.problems
-    return await verifyCommit(job, plan, await writeWork(job, changes, subjectOf(job, lastTask)))
+    return await verifyChanges(job, plan, lastTask, true)
   } finally {
     if (!job.progress.verified) reopenPlan(folder)
   }
@@ -44,18 +40,29 @@ export function reopenPlan(folder: PlanFolder): void {
 
 const isWork = ({ path }: { path: string }) => !isWithin(PLANS, path)
 
-async function verifyCommit(job: IssueJob, plan: Plan, commit: string): Promise<Problems | undefined> {
+async function verifyChanges(
+  job: IssueJob,
+  plan: Plan,
+  lastTask: Task,
+  takesRewrites: boolean,
+): Promise<Problems | undefined> {
   const { repository, say } = job.run
+  const changes = await sortChanges(job, plan, await repository.status())
+  if (summaryOf(changes.problems)) return changes.problems
+  const commit = await writeWork(job, changes, subjectOf(job, lastTask))
   const base = await baseCommitOf(job)
   const changed = await changedFiles(repository, base, commit)
   const files = changed.filter(isWork)
   if (files.length === 0) return { isEmpty: true }
 
   say('Checking a clean checkout.')
-  const hasOwnSubmodules = files.some(({ path }) => path === '.gitmodules')
-  const checks = await checkCleanCheckout(job, job.run.verifyOf(plan), commit, hasOwnSubmodules)
+  const wanted = { commit, commands: job.run.verifyOf(plan), changed: files.map(({ path }) => path), takesRewrites }
+  const { checks, isRewritten } = await checkCleanCheckout(job, wanted)
   if (failedOf(checks).length) return { checks, isCleanCheckout: true }
+  // Only once, since a check that stamps a file with the time rewrites it at every run.
+  if (isRewritten) return verifyChanges(job, plan, lastTask, false)
 
+  await requireNothingRestricted(job)
   say('Reviewing the change against the issue.')
   const passed = checks.map(({ command }) => command)
   const review = await reviewChange(job, (await patchesOf(repository, base, commit, changed)).filter(isWork), passed)
@@ -66,26 +73,4 @@ async function verifyCommit(job: IssueJob, plan: Plan, commit: string): Promise<
   await repository.moveHead(commit)
   save(job, { verified: { workedTo: requirementsHash(job.state), checks: passed, report } })
   return undefined
-}
-
-/** Runs `setup` and the checks on a commit as a stranger would get it. What fails on the way counts as a failed check. */
-async function checkCleanCheckout(job: IssueJob, commands: string[], commit: string, hasOwnSubmodules: boolean) {
-  const { run, worker } = job
-  const path = cleanCheckoutOf(run.repository.root)
-  await addWorktree(worker.repository, path, { commit }, worker.trustedEnv)
-  try {
-    // A submodule that the agent added from a folder on this machine would be missing everywhere else.
-    const failedUpdate = await updateSubmodules(worker.repository, path, worker.trustedEnv, !hasOwnSubmodules).catch(
-      (error): Check => {
-        if (!(error instanceof UsageError)) throw error
-        const output = run.redact(error.message)
-        return { command: 'git submodule update --init', passed: false, cannotRun: false, ending: 'an error', output }
-      },
-    )
-    const failed = failedUpdate ?? (commands.length ? await runSetup(run, path) : undefined)
-    if (failed) return [failed]
-    return await runChecks(commands, { ...run.process, cwd: join(path, run.repository.packageDir) }, run.redact)
-  } finally {
-    await removeOrSay(worker, path)
-  }
 }

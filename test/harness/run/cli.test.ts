@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { run as runCommand } from '../../../src/cli/commands/run.ts'
@@ -42,6 +43,21 @@ test('a run holds its checkout; after kill -9 its agent ends, and the next run r
   expect(coder.prompts().map((prompt) => /Your task: (T-\d+)/.exec(prompt)[1])).toEqual(['T-01', 'T-02', 'T-02'])
   expect(coder.prompts()[2]).toContain('in the menu')
   expect([repo.has(COMPLETED), repo.read('src/half.txt')]).toEqual([true, 'half\n'])
+})
+
+test("a check that fails on the plan's files runs without them, and they come back after a kill", async () => {
+  const lint = '! find .codex -name TASK.md | grep .'
+  const [repo, coder] = [planned(), agent(undefined, { verify: [lint] })]
+  repo.write('.git/issue-triage/lock', '')
+  renameSync(repo.path('.codex/tasks'), repo.path('.git/issue-triage/plans-during-check'))
+  const config = { agents: { coder: coder.config } }
+  const { exitCode } = await inProcess(
+    runCommand,
+    'export',
+    { dir: repo.dir },
+    { config, model: await scriptedModel() },
+  )
+  expect([exitCode, coder.prompts().length, repo.has(COMPLETED)]).toEqual([0, 2, true])
 })
 
 test('a plan that cannot be read is refused by file and line, and left as it is', async () => {

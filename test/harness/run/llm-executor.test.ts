@@ -55,14 +55,26 @@ test('it sees what it asks for, but no secret, ignored file, link or file past t
   symlinkSync('../local.txt', repo.path('src/link'))
   repo.git('add', 'src/link')
   repo.git('commit', '-qm', 'Link')
-  const read = ['README.md', 'src/.env', 'local.txt', 'src/link', 'docs/long.txt', 'zebra']
+  const read = ['README.md', 'src/.env', 'local.txt', 'src/link', 'docs/long.txt', 'zebra', 'src/new.txt']
   const model = await inTurn(writes({}, { read }), writes({ 'src/new.txt': 'new' }))
   expect((await carryOut(repo, {}, { model, modelConfig: { maxInputTokens: 4000 } })).end).toBe('done')
   const [first, second] = model.calls.map(({ text }) => text)
-  for (const part of ['<file path="README.md">', 'docs/long.txt: does not fit', 'zebra stripes', 'src/.env: not']) {
+  const notes = ['docs/long.txt: does not fit', 'src/.env: this file exists, but', 'src/new.txt: no file has this path']
+  for (const part of ['<file path="README.md">', 'zebra stripes', ...notes]) {
     expect([first.includes(part), second.includes(part)], part).toEqual([false, true])
   }
   expect(first + second).not.toContain('hidden')
+})
+
+test('it is told that a repository is empty, and which task is the last', async () => {
+  const repo = planned({}, { '.gitignore': '*\n!src\n!a.txt\n!README.md\n' })
+  repo.git('rm', '-q', 'README.md')
+  repo.git('commit', '-qm', 'Empty')
+  const model = await inTurn(writes({ 'src/a.txt': 'a' }))
+  await carryOut(repo, {}, { model })
+  const [first, second] = model.calls.map(({ text }) => text)
+  expect(first).toMatch(/not the last task: the plan has 1 more[\s\S]*It has no files/)
+  expect(second).toMatch(/the plan's last task[\s\S]*# The repository\nsrc\/: a.txt/)
 })
 
 test('a masked secret is put back, and a file that would lose one is not written', async () => {

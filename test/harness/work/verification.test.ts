@@ -217,3 +217,17 @@ test('test files are told by the usual names', () => {
   const others = ['src/latest.ts', 'src/contest/a.ts', 'attest.py', 'src/specs.d/a', 'EDIT.md']
   expect([...tests, ...others].filter(isTestFile)).toEqual(tests)
 })
+
+test("a formatter never fails on a plan's files, and what it rewrites is what gets delivered", async () => {
+  const lint = '! find . -name .git -prune -o -name TASK.md -print | grep .'
+  const format = 'test ! -f src/step1.txt || echo formatted > src/step1.txt'
+  const { issue, coder, work, repo, calls } = await startWork({
+    settings: { verify: [lint, 'test ! -f src/step1.txt || git diff --quiet HEAD', format] },
+    files: { '.codex/tasks/completed/older/TASK.md': 'An earlier plan' },
+  })
+  await issue.ready()
+  expect([await work(), coder.prompts().length]).toEqual([['done'], 1])
+  expect(coder.prompts()[0]).not.toContain('failed before')
+  expect([repo.git('show', `${BRANCH}:src/step1.txt`), calls('review').length]).toEqual(['formatted', 1])
+  expect(repo.git('ls-tree', '--name-only', `${BRANCH}:.codex/tasks/completed`)).toBe('demo-1\nolder')
+})

@@ -1,0 +1,70 @@
+import { copyFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { entriesOf, gitIn, localEnv } from '../../git/local-git.ts'
+import { addWorktree, updateSubmodules } from '../../git/worktree.ts'
+import { UsageError } from '../../lib/errors.ts'
+import { PLANS } from '../plan/folder.ts'
+import { type Check, failedOf, runChecks } from '../run/checks.ts'
+import { statOf } from './forbidden-text.ts'
+import { cleanCheckoutOf, removeOrSay } from './issue-worktree.ts'
+import type { IssueJob } from './job.ts'
+import { runSetup } from './setup.ts'
+
+interface Wanted {
+  commit: string
+  commands: string[]
+  /** The paths that the work changes. */
+  changed: string[]
+  /** Whether those of them that the checks rewrite are copied to the worktree. */
+  takesRewrites: boolean
+}
+
+/** Runs `setup` and the checks on a commit as a stranger would get it. What fails on the way counts as a failed check. */
+export async function checkCleanCheckout(job: IssueJob, { commit, commands, changed, takesRewrites }: Wanted) {
+  const { run, worker } = job
+  const path = cleanCheckoutOf(run.repository.root)
+  await addWorktree(worker.repository, path, { commit }, worker.trustedEnv)
+  try {
+    if (commands.length) await leaveOutPlans(job, path)
+    const failedUpdate = await checkOutSubmodules(job, path, changed)
+    const failed = failedUpdate ?? (commands.length ? await runSetup(run, path) : undefined)
+    if (failed) return { checks: [failed], isRewritten: false }
+    const checks = await runChecks(commands, { ...run.process, cwd: join(path, run.repository.packageDir) }, run.redact)
+    const isRewritten = takesRewrites && failedOf(checks).length === 0 && (await takeRewrites(job, path, changed))
+    return { checks, isRewritten }
+  } finally {
+    await removeOrSay(worker, path)
+  }
+}
+
+/** A formatter would read the plans' files. They go in a commit on no branch, since a check may want a clean `git status`. */
+async function leaveOutPlans({ worker }: IssueJob, path: string): Promise<void> {
+  if (!statOf(join(path, PLANS))) return
+  const git = gitIn(path, localEnv(worker.env))
+  const committer = ['-c', 'user.name=issue-triage', '-c', 'user.email=agent@issue-triage.invalid']
+  const flags = ['--quiet', '--amend', '--no-edit', '--allow-empty', '--no-gpg-sign']
+  await git(['rm', '-r', '--force', '--quiet', '--', PLANS])
+  await git([...committer, '-c', 'maintenance.auto=false', 'commit', ...flags])
+}
+
+async function checkOutSubmodules({ run, worker }: IssueJob, path: string, changed: string[]) {
+  try {
+    // A submodule that the agent added from a folder on this machine would be missing everywhere else.
+    await updateSubmodules(worker.repository, path, worker.trustedEnv, !changed.includes('.gitmodules'))
+    return undefined
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error
+    const [command, output] = ['git submodule update --init', run.redact(error.message)]
+    return { command, passed: false, cannotRun: false, ending: 'an error', output } satisfies Check
+  }
+}
+
+/** A check such as `eslint --fix` passes on its own version of a file, so that is the version to deliver. */
+async function takeRewrites({ run, worker }: IssueJob, path: string, changed: string[]): Promise<boolean> {
+  const modified = entriesOf(await gitIn(path, localEnv(worker.env))(['diff', '--name-only', '-z', 'HEAD', '--']))
+  const isPlainFile = (file: string) => [path, run.repository.root].every((root) => statOf(join(root, file))?.isFile())
+  const rewritten = modified.filter((file) => changed.includes(file) && isPlainFile(file))
+  for (const file of rewritten) copyFileSync(join(path, file), join(run.repository.root, file))
+  run.tree.afterExecutor((file) => rewritten.includes(file))
+  return rewritten.length > 0
+}
