@@ -2,7 +2,9 @@
 import { execSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 
-const run = (command) => execSync(command, { stdio: 'inherit' })
+// Inside a project, npm refuses the `--allow-scripts` that a global install passes down.
+const { npm_config_allow_scripts: _, ...env } = process.env
+const run = (command) => execSync(command, { stdio: 'inherit', env })
 const hasNpmFlag = (name) => process.env[`npm_config_${name}`] === 'true'
 
 // npm prepares a git URL with an `npm install` in a temporary clone. That install inherits `-g`, so it leaves the

@@ -18,6 +18,9 @@ const Fields = z.object({
   param: label,
   message: wrapped,
   error: wrapped,
+  // Gateways: Cloudflare's says `errors`, and Amazon's `Message`.
+  errors: wrapped,
+  Message: wrapped,
   // Servers built on FastAPI say `detail`, which is a text or a list of `{loc, msg}`.
   detail: wrapped,
   msg: z.string().optional().catch(undefined),
@@ -55,11 +58,12 @@ export function readServerError(body: unknown): ServerError {
     if (Array.isArray(value)) read(value[0], depth + 1)
     const fields = Fields.safeParse(value).data
     if (!fields) return
-    const { code, type, param, message, error, detail, msg, loc, metadata } = fields
+    const { code, type, param, message, error, errors, Message, detail, msg, loc, metadata } = fields
     for (const one of [code, type, param]) if (one !== undefined) labels.push(String(one))
     const invalidField = msg && loc ? `${loc.join('.')}: ${msg}` : msg
     const flagged = metadata?.reasons && `Flagged for ${metadata.reasons.join(', ')}`
-    for (const inner of [message, error, detail, invalidField, flagged, metadata?.raw]) read(inner, depth + 1)
+    for (const inner of [message, Message, error, errors, detail, invalidField, flagged, metadata?.raw])
+      read(inner, depth + 1)
   }
 
   read(body, 0)

@@ -18,7 +18,6 @@ describe('text', () => {
 
   test.each([
     ['windows-1251', 'Ошибка выгрузки: не удалось записать итоговую сумму'],
-    ['windows-1251', 'ОШИБКА ДОСТУПА'],
     ['windows-1251', 'Иванов;Москва;Счёт №5'],
     ['windows-1251', 'Помилка: файл не знайдено, її немає'],
     ['windows-1252', 'Größe der Datei überschritten – 5 €'],
@@ -34,10 +33,25 @@ describe('text', () => {
     ['shift_jis', '東京都;山田太郎'],
     ['gb18030', '导出失败，找不到指定的文件'],
     ['euc-kr', '파일을 찾을 수 없습니다'],
+    ['ibm866', 'Отказано в доступе'],
+    ['koi8-r', 'Отказано в доступе'],
+    ['windows-1253', 'Σφάλμα: το αρχείο δεν βρέθηκε στον φάκελο'],
+    ['windows-1256', 'خطأ: لم يتم العثور على الملف'],
+    ['big5', '匯出失敗，找不到指定的檔案'],
+    ['euc-jp', '請求書は税込み金額で出力すること'],
   ])('one line in %s is read in an English log: %s', async (encoding, line) => {
-    const encode = (encoding.startsWith('windows') ? createSinglebyteEncoder : createMultibyteEncoder)(encoding)
+    const encode = (/^(windows|ibm|koi)/.test(encoding) ? createSinglebyteEncoder : createMultibyteEncoder)(encoding)
     const text = `${ENGLISH}${line}\n`
     expect(await read('export.log', encode(text.replaceAll('\n', '\r\n')))).toEqual({ text })
+  })
+
+  test.each([
+    ['windows-1251', 'ОШИБКА ДОСТУПА', 'ОШИБКА ДОСТУПА'],
+    ['iso-8859-2', 'Błąd: nie można zapisać pliku, spróbuj później', 'zapisać pliku'],
+    ['macintosh', 'Größe der Datei überschritten für Änderung', 'der Datei'],
+  ])('a doubtful guess at %s is named', async (encoding, line, passage) => {
+    const content = await read('export.log', createSinglebyteEncoder(encoding)(line))
+    expect(content).toEqual({ text: expect.stringContaining(passage), unread: 'non-ASCII letters' })
   })
 
   test('Unicode is read with a byte order mark, and when cut in the middle of a letter', async () => {
@@ -102,6 +116,9 @@ describe('images', () => {
 
 describe('Office files', () => {
   const changed = (name, parts) => zipSync({ ...unzipSync(sample(name)), ...parts }, { level: 1 })
+  const edited = (path, from, to, name = 'columns.xlsx') => ({
+    [path]: strToU8(strFromU8(unzipSync(sample(name))[path]).replace(from, to)),
+  })
 
   test.each([
     [
@@ -135,10 +152,25 @@ describe('Office files', () => {
     expect(content).toEqual({ text: expect.stringContaining('Export rules'), unread: 'image1.png' })
   })
 
+  test('formulas are given once for a column, and those past the limit are named', async () => {
+    const withFormulas = (formulaOf) => {
+      const rows = Array.from({ length: 300 }, (_, at) => at + 10).map(
+        (row) => `<row r="${row}"><c r="C${row}"><f>${formulaOf(row)}</f><v>1</v></c></row>`,
+      )
+      const sheet = edited('xl/worksheets/sheet2.xml', '</sheetData>', `${rows.join('')}</sheetData>`)
+      return read('a.xlsx', changed('columns.xlsx', sheet))
+    }
+    const { text, unread } = await withFormulas((row) => `IF(A${row}&gt;0,$B$1,0)`)
+    expect([text.match(/Rates!C.*/g), unread]).toEqual([['Rates!C10: =IF(A10>0,$B$1,0)'], undefined])
+    expect(await withFormulas((row) => `A1*${row}`)).toHaveProperty('unread', 'formulas 201+')
+  })
+
+  test('an arrow between shapes is named', async () => {
+    const slide = edited('ppt/slides/slide1.xml', '</p:spTree>', '<p:cxnSp/></p:spTree>', 'plan.pptx')
+    expect(await read('a.pptx', changed('plan.pptx', slide))).toHaveProperty('unread', 'drawings')
+  })
+
   test('hidden and damaged parts are named', async () => {
-    const edited = (path, from, to) => ({
-      [path]: strToU8(strFromU8(unzipSync(sample('columns.xlsx'))[path]).replace(from, to)),
-    })
     const hidden = changed('columns.xlsx', {
       ...edited('xl/workbook.xml', /(?<=name="Rates"[^>]*state=")visible/, 'hidden'),
       ...edited('xl/worksheets/sheet1.xml', /(?<=<row r="2"[^>]*hidden=")false/, 'true'),
@@ -187,6 +219,11 @@ describe('PDF', () => {
     expect(await colourAt(images[0], 9, 9)).toEqual(RED)
     expect(text).not.toContain('[page 4]')
     expect(await read('a.pdf', file, { seesImages: false })).toEqual({ text, unread: 'pages 1, 3-5' })
+  })
+
+  test('a small picture amid the text is no logo', async () => {
+    const file = pdf([`${stamp} 1 0 0 1 0 300 cm ${draw.redPicture(30, 20)}`])
+    expect(await read('a.pdf', file, { seesImages: false })).toHaveProperty('unread', 'page 1')
   })
 
   test('a long scan gives ten pages and names the rest', async () => {
@@ -248,6 +285,20 @@ describe('HAR', () => {
       'hello',
     ]
     expect([kept.filter((passage) => !text.includes(passage)), unread]).toEqual([[], undefined])
+  })
+
+  test('a short secret under a harmless name is known by its shape, or by where it is sent', async () => {
+    const json = (value) => body('application/json', JSON.stringify(value))
+    const url = 'https://shop.test/api/login?t=secret'
+    const order = { v: 'Secret-1', day: '2026-03-01T10:15:00Z', issue: 'DEMO-12' }
+    const file = har(
+      entry({ url, postData: json({ p: 'secret' }) }, { status: 200, content: json({ t: 'secret' }) }),
+      entry({ url }, { status: 401, content: json({ error: 'Account locked' }) }),
+      entry({ url: 'https://login.test/orders?k=secret2&page=2', postData: json(order) }),
+    )
+    const { text } = await read('a.har', file)
+    expect(text).not.toMatch(/secret/i)
+    for (const kept of ['/api/login', 'Account locked', 'page=2', order.day, order.issue]) expect(text).toContain(kept)
   })
 
   test('long and binary bodies are named, and a damaged recording is not shown as text', async () => {

@@ -138,6 +138,8 @@ const BODIES = {
   'as the error': { error: REASON },
   'at the top': { object: 'error', message: REASON, type: 'BadRequestError', code: 400 },
   'in an array': [{ error: { code: 400, message: REASON } }],
+  'in a list of errors': { success: false, errors: [{ code: 7003, message: REASON }] },
+  'under a capital letter': { Message: REASON },
   'in detail': { detail: REASON },
   'in a list of details': { detail: [{ loc: ['body', 'model'], msg: REASON }] },
   'as raw text from the provider': { error: { message: 'Provider returned error', metadata: { raw: REASON } } },

@@ -25,6 +25,13 @@ function looksRandom(word: string): boolean {
   return hasLongMix || hasAllCases || /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i.test(word)
 }
 
+/** Whether a whole value could be a password or a short key: one word that mixes letters and digits. */
+function looksLikePassword(value: string): boolean {
+  if (value.length < 6 || /[\s/]/.test(value) || !/\d/.test(value)) return false
+  const hasMix = value.split(/[^a-z\d]/i).some((part) => part.length >= 6 && /\d/.test(part) && /[a-z]/i.test(part))
+  return hasMix || (/[a-z]/.test(value) && /[A-Z!@#$%^&*]/.test(value))
+}
+
 /**
  * Removes the secrets of one recording. A secret is known by its name, by its shape, or because the same value is a
  * secret elsewhere in the recording, as when a login's reply holds what later requests send as a cookie.
@@ -55,7 +62,9 @@ export function createMasker() {
   }
 
   const parameter = (name: string, value: string): string =>
-    isSecretName(name) || SECRET_PARAMETER.test(name) ? hide(value) : text(value)
+    isSecretName(name) || SECRET_PARAMETER.test(name) ? hide(value) : wholeValue(value)
+
+  const wholeValue = (value: string): string => (looksLikePassword(value) ? MASK : text(value))
 
   /** A value that is itself a URL or JSON hides its own names behind percent signs. */
   function queryPair(_: string, name: string, value: string): string {
@@ -81,7 +90,7 @@ export function createMasker() {
   }
 
   function json(value: unknown): unknown {
-    if (typeof value === 'string') return text(value)
+    if (typeof value === 'string') return wholeValue(value)
     if (Array.isArray(value)) return value.map(json)
     if (typeof value !== 'object' || value === null) return value
     const entries = Object.entries(value)

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { decodeText } from '../../lib/files.ts'
 import { oneLine } from '../../lib/text.ts'
 import { type Content, nameNumbers, toContent } from '../content.ts'
-import { createMasker, type Masker } from './har-secrets.ts'
+import { createMasker, MASK, type Masker } from './har-secrets.ts'
 
 /** Any other header may carry a secret under a name of its own. */
 const SHOWN_HEADERS =
@@ -11,6 +11,9 @@ const SHOWN_HEADERS =
 /** What a page is built from says nothing about what it did. */
 const ASSET = /^(image|font|audio|video)\/|css|(java|ecma)script|wasm|woff/i
 const TEXT = /^$|^text\/|json|xml|graphql|urlencoded/i
+/** A path at which people sign in or set a secret. Its fields may have any name, and a password any shape. */
+const SIGN_IN =
+  /\blog.?[io]n|sign.?(in|on|up)|register|auth(?!or(?!i[sz]))|token|passw|\bsession|credential|secret|api.?key|otp|[2m]fa|verify|sso\b/i
 const MAX_BODY_LENGTH = 4000
 
 const pairs = z.array(z.object({ name: z.string(), value: z.string().nullish() })).nullish()
@@ -77,8 +80,11 @@ export function readHar(bytes: Buffer): Content {
   const unread = new Set<number>()
 
   const blocks = entries.map(({ request, response, startedDateTime, time, _webSocketMessages }, at) => {
-    const bodyLines = (body: Body | null | undefined) => {
+    const isSignIn = SIGN_IN.test(URL.parse(request.url)?.pathname ?? '')
+    const bodyLines = (body: Body | null | undefined, isSecret = false) => {
+      // A secret body is masked too, so that its named secrets are known where they appear again.
       const masked = body ? maskBody(body, mask) : ''
+      if (isSecret && masked) return [MASK]
       if (masked !== undefined && masked.length <= MAX_BODY_LENGTH) return masked ? [masked] : []
       unread.add(at + 1)
       // The cut is between words, since half of a secret would no longer be recognised.
@@ -86,16 +92,19 @@ export function readHar(bytes: Buffer): Content {
       return [`${start}[the rest is not read]`]
     }
     const url = request.url.startsWith('data:') ? 'data:' : mask.text(request.url)
+    const isRefused = (response?.status ?? 0) >= 400
     const error = typeof response?._error === 'string' ? response._error : undefined
     const outcome = [response?.status, error, time && `in ${Math.round(time)} ms`]
     const messages = _webSocketMessages?.length ? { text: JSON.stringify(_webSocketMessages) } : undefined
     return [
-      [`Request ${at + 1}:`, startedDateTime, request.method, url].filter(Boolean).join(' '),
+      [`Request ${at + 1}:`, startedDateTime, request.method, isSignIn ? url.replace(/(?<=[?#]).+/, MASK) : url]
+        .filter(Boolean)
+        .join(' '),
       ...maskHeaders(request, mask),
-      ...bodyLines(request.postData),
+      ...bodyLines(request.postData, isSignIn),
       ['Response:', ...outcome].filter(Boolean).join(' '),
       ...maskHeaders(response ?? {}, mask),
-      ...bodyLines(response?.content),
+      ...bodyLines(response?.content, isSignIn && !isRefused),
       ...bodyLines(messages),
     ].join('\n')
   })

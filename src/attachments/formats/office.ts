@@ -3,9 +3,11 @@ import { createRequire } from 'node:module'
 import { posix } from 'node:path'
 import { initSync, toMarkdownBytes } from '@firecrawl/anydoc-wasm'
 import { strFromU8, unzipSync } from 'fflate'
-import { DomUtils, parseDocument } from 'htmlparser2'
+import { DomUtils } from 'htmlparser2'
 import type { Image } from '../../model/prompt.ts'
 import { type Content, MOST_IMAGES, nameNumbers, shortList, toContent } from '../content.ts'
+import { readFormulas } from './formulas.ts'
+import { attributesOf, parseXml, unpack } from './office-parts.ts'
 
 const MIB = 1024 * 1024
 const UNPACKED = { bytes: 150 * MIB, xmlBytes: 30 * MIB, parts: 10_000 }
@@ -16,6 +18,10 @@ const SIDE_TEXT = /\/(\w*comment[^/]*|header\d*|footer\d*|drawing\d+|diagrams\/d
 const EMBEDDED = /(^|\/)(media|embeddings)\/[^/]+$/
 /** What these parts link to is a template's decoration, or the workbook behind a chart whose numbers are read. */
 const NOT_CONTENT = /slideMaster|slideLayout|notesMaster|theme|header|footer|numbering|charts\//
+/** The parts that hold a document's, a slide's or a sheet's shapes. */
+const WITH_SHAPES = /^(word\/document|ppt\/slides\/\w+|xl\/drawings\/drawing\d+)\.xml$/
+/** A line, an arrow, SmartArt, ink or any other shape. Text boxes and pictures are plain rectangles. */
+const DRAWING = /<\w+:(cxnSp|custGeom|relIds|contentPart)\b|<v:(line|polyline|oval)\b|<\w+:prstGeom prst="(?!rect")/
 
 initSync({ module: readFileSync(createRequire(import.meta.url).resolve('@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm')) })
 
@@ -35,17 +41,12 @@ function listParts(bytes: Buffer): string[] {
   return parts.map(({ name }) => name).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
 }
 
-const unpack = (bytes: Buffer, isWanted: (path: string) => boolean) =>
-  Object.entries(unzipSync(bytes, { filter: ({ name }) => isWanted(name) }))
-
 /** A part's name is the file's own text, and goes into a comment. */
 const nameOf = (path: string) =>
   posix
     .basename(path)
     .replace(/[^\w.-]/g, '_')
     .slice(-40)
-
-const parseXml = (part: Uint8Array) => parseDocument(strFromU8(part), { xmlMode: true })
 
 function sideTexts(bytes: Buffer, body: string): string[] {
   return unpack(bytes, (path) => SIDE_TEXT.test(path)).flatMap(([path, part]) => {
@@ -65,15 +66,18 @@ function skippedParts(bytes: Buffer): (string | undefined)[] {
   const pages = unpack(bytes, isSheetOrSlide).map(([path, part]) => ({ path, xml: strFromU8(part).trimEnd() }))
   const damaged = pages.filter(({ xml }) => !/(worksheet|sld)>$/.test(xml.slice(-20)))
   const hidesCells = pages.some(({ xml }) => /<(\w+:)?(row|col) [^<>]*hidden="(1|true)"/.test(xml))
-  const hiddenSheets = unpack(bytes, (path) => path === 'xl/workbook.xml')
-    .flatMap(([, part]) => DomUtils.getElementsByTagName((tag) => /^(\w+:)?sheet$/.test(tag), parseXml(part)))
-    .flatMap(({ attribs }, at) => (/hidden/i.test(attribs.state ?? '') ? at + 1 : []))
+  const hiddenSheets = attributesOf(bytes, 'xl/workbook.xml', 'sheet').flatMap(({ state = '' }, at) =>
+    /hidden/i.test(state) ? at + 1 : [],
+  )
   return [
     shortList(damaged.map(({ path }) => nameOf(path))),
     nameNumbers('hidden sheet', hiddenSheets),
     hidesCells ? 'hidden cells' : undefined,
   ]
 }
+
+const hasDrawings = (bytes: Buffer) =>
+  unpack(bytes, (path) => WITH_SHAPES.test(path)).some(([, part]) => DRAWING.test(strFromU8(part)))
 
 function embeddedParts(bytes: Buffer, parts: string[]): string[] {
   const links = unpack(bytes, (path) => path.endsWith('.rels') && !NOT_CONTENT.test(path))
@@ -88,7 +92,8 @@ function embeddedParts(bytes: Buffer, parts: string[]): string[] {
 export async function readOffice(bytes: Buffer, { seesImages }: { seesImages: boolean }): Promise<Content> {
   const parts = listParts(bytes)
   const body = toMarkdownBytes(bytes)
-  const text = [body.trim(), ...sideTexts(bytes, body)].join('\n\n')
+  const formulas = readFormulas(bytes)
+  const text = [body.trim(), ...sideTexts(bytes, body), formulas.text].filter(Boolean).join('\n\n')
 
   const images: Image[] = []
   const shown: string[] = []
@@ -106,5 +111,6 @@ export async function readOffice(bytes: Buffer, { seesImages }: { seesImages: bo
     }
     if (!isWhole) unread.push(name)
   }
-  return toContent({ text, images, imagesFrom: shortList(shown), unread: [...skippedParts(bytes), shortList(unread)] })
+  const skipped = [...skippedParts(bytes), formulas.unread, hasDrawings(bytes) ? 'drawings' : undefined]
+  return toContent({ text, images, imagesFrom: shortList(shown), unread: [...skipped, shortList(unread)] })
 }

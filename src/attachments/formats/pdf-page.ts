@@ -10,8 +10,8 @@ const RENDER_ANNOTATIONS = 0x01
 const RENDER_AS_RGBA = 0x10
 const WHITE = 0xffffffff
 
-/** A letterhead's logo covers less of a page than this. */
-const PICTURE_SHARE = 0.02
+/** A letterhead's logo covers less than `area` of a page, and lies within `margin` of its top or bottom. */
+const LOGO = { area: 0.02, margin: 0.15 }
 /** Tables, underlines and bullets are drawn too, but as rectangles or very small. A few other shapes make a drawing. */
 const DRAWING = { shapes: 3, leastPoints: 6, rectangleSegments: 5 }
 /** About 130 dots per inch on A4, at which small print can be read. A larger sheet gets as many, and so more pixels. */
@@ -104,10 +104,10 @@ function annotations(page: number) {
   return { notes, hasMarks }
 }
 
-function boundsOf(object: number): Size {
+function boundsOf(object: number): Size & { bottom: number; top: number } {
   pdfium.FPDFPageObj_GetBounds(object, scratch, scratch + 4, scratch + 8, scratch + 12)
   const [left = 0, bottom = 0, right = 0, top = 0] = new Float32Array(heap().buffer, scratch, 4)
-  return { width: right - left, height: top - bottom }
+  return { width: right - left, height: top - bottom, bottom, top }
 }
 
 /** An object, or all that is in it if it is a group, which PDF calls a form. */
@@ -134,10 +134,12 @@ function hasGraphics(page: number, size: Size): boolean {
     shapes += objects.filter(isShape).length
     // Only the outermost object is measured in the page's own units.
     if (objects.some((object) => pdfium.FPDFPageObj_GetType(object) === OBJECT.image)) {
-      const { width, height } = boundsOf(outer)
+      const { width, height, bottom, top } = boundsOf(outer)
+      const isInMargin = top < LOGO.margin * size.height || bottom > (1 - LOGO.margin) * size.height
+      if (!isInMargin && Math.min(width, height) > DRAWING.leastPoints) return true
       pictureArea += width * height
     }
-    if (shapes >= DRAWING.shapes || pictureArea >= PICTURE_SHARE * size.width * size.height) return true
+    if (shapes >= DRAWING.shapes || pictureArea >= LOGO.area * size.width * size.height) return true
   }
   return false
 }
