@@ -41,7 +41,9 @@ function rowsOf(node, path) {
   if (node.additionalProperties && !node.description)
     return rowsOf(node.additionalProperties, [...path, ENTRY_NAMES[path.at(-1)]])
   if (!node.description) throw new Error(`${path.join('.')} has no description`)
-  const fallback = [node.default ?? ''].flat().join(', ')
+  // A list or a map shows its entries, so an empty one shows nothing.
+  const entries = typeof node.default === 'object' ? Object.values(node.default) : [node.default]
+  const fallback = entries.join(', ')
   return `| \`${path.join('.')}\` | ${typeOf(node)} | ${fallback && `\`${fallback}\``} | ${node.description} |\n`
 }
 
