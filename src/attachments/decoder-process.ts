@@ -1,6 +1,7 @@
 // The child process of `decoder.ts`. Its one argument is its limit of memory, in MB.
 import { readSync } from 'node:fs'
 import { Worker } from 'node:worker_threads'
+import { maskSecrets } from '../lib/secret-scan.ts'
 import type { Content } from './content.ts'
 import type { DecoderReply, DecoderRequest } from './decoder.ts'
 import type { Kind } from './kind.ts'
@@ -38,6 +39,8 @@ process.on('message', async (request: DecoderRequest) => {
   let content: Content
   try {
     content = await read(bytes, request)
+    // People attach logs and settings without reading them first.
+    if (content.text) content.text = await maskSecrets(content.text)
   } catch {
     content = {}
   }

@@ -1,5 +1,6 @@
 import { extname } from 'node:path'
 import binaryExtensions from 'binary-extensions'
+import { isSecretFile } from '../lib/secret-scan.ts'
 import type { Attachment } from '../triage/index.ts'
 
 export type Kind = 'image' | 'pdf' | 'office' | 'har' | 'text'
@@ -15,8 +16,6 @@ const BY_TYPE: [Kind, RegExp][] = [
   ['pdf', /\/pdf\b/i],
   ['office', /officedocument/i],
 ]
-/** Text files that exist to hold secrets. */
-const SECRETS = /^\.env\.|\.(env|pem|key|ppk)$|^id_(rsa|dsa|ecdsa|ed25519)$|^\.(netrc|npmrc|pgpass)$/i
 /** Pictures and documents that are stored as text, but whose content does not show in that text. */
 const MARKUP = /\.(svg|eps|ps|rtf)$/i
 
@@ -31,5 +30,5 @@ export function kindOf({ name, mimeType }: Pick<Attachment, 'name' | 'mimeType'>
   if (MARKUP.test(name)) return undefined
   if (kind) return kind
   const isBinary = binaryExtensions.includes(extname(name).slice(1).toLowerCase()) && !type.startsWith('text/')
-  return isBinary || SECRETS.test(name) ? undefined : 'text'
+  return isBinary || isSecretFile(name) ? undefined : 'text'
 }

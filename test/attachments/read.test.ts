@@ -25,6 +25,8 @@ describe('text', () => {
     ['windows-1252', 'Não foi possível: ação'],
     ['windows-1252', 'año;dirección;señal'],
     ['windows-1252', 'café'],
+    ['windows-1252', 'Les accès n’ont pas été commités'],
+    ['windows-1254', 'Hiçbir şeyi değiştirmedi'],
     ['windows-1252', 'It’s “done” at 25°C for £5'],
     ['windows-1250', 'Błąd: nie można zapisać pliku, spróbuj później'],
     ['windows-1254', 'Dosya bulunamadı, lütfen işlemi değiştirin'],
@@ -70,6 +72,19 @@ describe('text', () => {
     ['rates.dat', 'text/plain'],
   ])('%s is text', async (name, mimeType) => {
     expect(await read(name, 'total = 1', { mimeType })).toEqual({ text: 'total = 1' })
+  })
+
+  test("a saved mail's encoded part is named, and a list of hashes is kept", async () => {
+    const encoded = sample('plan.pptx').toString('base64').slice(0, 1520).replace(/.{76}/g, '$&\r\n')
+    const hashes = `${'0a'.repeat(32)}\n`.repeat(9)
+    const content = await read('a.eml', `Subject: Plan\r\n\r\n${encoded}--end\n${hashes}`)
+    expect(content).toEqual({ text: `Subject: Plan\n\n[Base64 data]--end\n${hashes}`, unread: 'Base64 data' })
+  })
+
+  test('secrets in a log are masked', async () => {
+    const log = 'Connecting to postgres://app:s3cr3tPw@db\nAuthorization: Bearer abcd1234abcd1234abcd\n'
+    const text = 'Connecting to postgres://app:[secret]@db\nAuthorization: Bearer [secret]\n'
+    expect(await read('a.log', log)).toEqual({ text })
   })
 
   test('a stray zero is dropped', async () => {
@@ -163,6 +178,13 @@ describe('Office files', () => {
     const { text, unread } = await withFormulas((row) => `IF(A${row}&gt;0,$B$1,0)`)
     expect([text.match(/Rates!C.*/g), unread]).toEqual([['Rates!C10: =IF(A10>0,$B$1,0)'], undefined])
     expect(await withFormulas((row) => `A1*${row}`)).toHaveProperty('unread', 'formulas 201+')
+  })
+
+  test('a web page inside a Word file is named', async () => {
+    const link = '<Relationship Id="a" Type="aFChunk" Target="/word/afchunk.mht"/></Relationships>'
+    const links = edited('word/_rels/document.xml.rels', '</Relationships>', link, 'rules.docx')
+    const file = changed('rules.docx', { ...links, 'word/afchunk.mht': strToU8('<p>Rules</p>') })
+    expect(await read('a.docx', file)).toHaveProperty('unread', 'afchunk.mht')
   })
 
   test('an arrow between shapes is named', async () => {
@@ -317,7 +339,19 @@ describe('limits', () => {
   test('what cannot be read is not downloaded', async () => {
     const asked = []
     const readFile = createFileReader(async (url) => void asked.push(url), false)
-    const names = ['a.mp4', 'a.ZIP', 'a.svg', 'a.png', 'a.doc', '.env', 'prod.env', '.env.local', 'id_rsa', 'tls.pem']
+    const names = [
+      'a.mp4',
+      'a.ZIP',
+      'a.svg',
+      'a.png',
+      'a.doc',
+      '.env',
+      'prod.env',
+      '.env.local',
+      'id_rsa',
+      'tls.pem',
+      'credentials.json',
+    ]
     const files = [
       ...names.map((name) => attachment(name, 9)),
       attachment('a.log', 5 * MIB),

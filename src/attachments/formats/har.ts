@@ -38,6 +38,9 @@ const harSchema = z.object({ log: z.object({ entries: z.array(entrySchema) }) })
 type Body = z.infer<typeof bodySchema>
 type Entry = z.infer<typeof entrySchema>
 
+/** Java servers put a session id into any path, after a semicolon. */
+const pathOf = (url: string) => URL.parse(url)?.pathname.replace(/;.*/, '') ?? ''
+
 function visibleText(html: string): string {
   const page = parseDocument(html.replaceAll('<', ' <'))
   for (const code of DomUtils.getElementsByTagName((tag) => /^(script|style|textarea)$/.test(tag), page)) {
@@ -80,7 +83,7 @@ export function readHar(bytes: Buffer): Content {
   const unread = new Set<number>()
 
   const blocks = entries.map(({ request, response, startedDateTime, time, _webSocketMessages }, at) => {
-    const isSignIn = SIGN_IN.test(URL.parse(request.url)?.pathname ?? '')
+    const isSignIn = SIGN_IN.test(pathOf(request.url))
     const bodyLines = (body: Body | null | undefined, isSecret = false) => {
       // A secret body is masked too, so that its named secrets are known where they appear again.
       const masked = body ? maskBody(body, mask) : ''

@@ -14,8 +14,8 @@ const UNPACKED = { bytes: 150 * MIB, xmlBytes: 30 * MIB, parts: 10_000 }
 
 /** Parts with people's words that the converter may leave out: comments, page headers, shapes on sheets, SmartArt. */
 const SIDE_TEXT = /\/(\w*comment[^/]*|header\d*|footer\d*|drawing\d+|diagrams\/data\d*)\.xml$/i
-/** Pictures, recordings and other programs' objects. */
-const EMBEDDED = /(^|\/)(media|embeddings)\/[^/]+$/
+/** Pictures, recordings, other programs' objects, and the web pages that exporters put into a Word file. */
+const EMBEDDED = /(^|\/)(media|embeddings)\/[^/]+$|(^|\/)(af|alt)?chunk[^/]*$|\.(html?|mht|rtf)$/i
 /** What these parts link to is a template's decoration, or the workbook behind a chart whose numbers are read. */
 const NOT_CONTENT = /slideMaster|slideLayout|notesMaster|theme|header|footer|numbering|charts\//
 /** The parts that hold a document's, a slide's or a sheet's shapes. */

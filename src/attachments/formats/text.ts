@@ -1,6 +1,10 @@
 import { decodeText } from '../../lib/files.ts'
 import { type Content, toContent } from '../content.ts'
 
+/** As a saved mail, a notebook or a web page holds its pictures and files. A list of hashes has one letter case. */
+const BASE64 = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{60}[A-Za-z\d+/\n]{400,}=*/g
+const hasAllCases = (run: string) => /[a-z]/.test(run) && /[A-Z]/.test(run) && /\d/.test(run)
+
 const count = (text: string, pattern: RegExp) => text.length - text.replace(pattern, '').length
 
 /** A few undecodable bytes, as in a log that was cut in the middle of a letter, do not mean a wrong encoding. */
@@ -27,5 +31,7 @@ export async function readText(bytes: Buffer): Promise<Content> {
   const { text, isCertain } = (await textOf(bytes)) ?? {}
   if (!text || text.startsWith('%PDF-')) return {}
   if (looksLikeHar(text)) return (await import('./har.ts')).readHar(bytes)
-  return toContent({ text: text.replaceAll('\0', ''), unread: isCertain ? [] : ['non-ASCII letters'] })
+  const readable = text.replace(BASE64, (run) => (hasAllCases(run) ? '[Base64 data]' : run))
+  const unread = [isCertain ? undefined : 'non-ASCII letters', readable === text ? undefined : 'Base64 data']
+  return toContent({ text: readable.replaceAll('\0', ''), unread })
 }
