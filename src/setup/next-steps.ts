@@ -17,9 +17,9 @@ export function nextSteps(file: string, { triaged, repositories }: Setup, bot: s
       '`openssl rand -hex 32` makes a good token. ADMIN_TOKEN opens the dashboard, and ALERT_URL gets the alerts.',
     ],
     readsOverHttp && ['For a private repository, set GIT_TOKEN to a token that may read it.'],
-    [`In YouTrack, add ${bot} to the team of ${keys}, so that issues can be assigned to it.`],
+    [`In YouTrack, check that ${bot} is in the team of ${keys}, so that issues can be assigned to it.`],
     [
-      'In YouTrack, as an administrator, create these tags. Let the team see them, and the bot add them:',
+      'In YouTrack, create these tags if they are missing. Let the team see them, and the bot add them:',
       STATUS_TAGS.map((name) => `"${name}"`).join(', '),
     ],
     [
@@ -27,8 +27,9 @@ export function nextSteps(file: string, { triaged, repositories }: Setup, bot: s
       "In its settings, give the service's URL and WEBHOOK_TOKEN.",
       `Set Bot login to ${bot}, but leave it empty if an agent works under the bot's account.`,
     ],
-    [`Run ${command('doctor')}, and then ${command('serve')}.`],
-    [`Assign an issue to ${bot}.`],
+    [`Run ${command('doctor')}, which tests the set-up.`],
+    [`Run ${command("scan --query '#Unresolved' --limit 20")} to see what the bot would ask. It writes nothing.`],
+    [`Run ${command('serve')}, and assign an issue to ${bot}.`],
   ]
   return steps
     .filter((lines) => lines !== false)

@@ -30,7 +30,7 @@ test('it writes a config from the tracker that doctor passes, and never overwrit
   const flags = ['--projects', 'demo', '--language', 'de', '--model', 'gpt-6.1-terra', '--base-url', world.model.url]
   const { exitCode, all } = await init(...flags)
   expect(all).toMatch(
-    /triage-bot to the team of DEMO,.*"triage: waiting".*pack-app.*DEMO\..*Bot login to triage-bot, but leave it empty.*doctor/s,
+    /triage-bot is in the team of DEMO,.*"triage: waiting".*pack-app.*DEMO\..*Bot login to triage-bot, but leave it empty.*doctor.*scan.*serve/s,
   )
   expect(exitCode).toBe(0)
 

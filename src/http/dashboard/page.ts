@@ -26,7 +26,7 @@ export const Query = z.object({
     .describe('How far back the figures and charts go.'),
   issue: Text.optional().describe("Shows this issue's page."),
   list: z.enum(LISTS, oneOf(LISTS)).optional().describe('Shows the whole of this list.'),
-  to: Text.optional().describe('Keeps the list of questions to this login.'),
+  to: Text.optional().describe('Shows the open questions to this login.'),
   search: Text.max(MAX_SEARCH_CHARACTERS, `must be at most ${MAX_SEARCH_CHARACTERS} characters long`)
     .optional()
     .describe('Keeps the list of decisions to those that match these words best.'),
@@ -41,7 +41,7 @@ function pageFor(source: Source, query: Query): Promise<Page> {
   const { issue, list, to, search, project, after, before } = query
   const start = { after, before }
   if (issue) return issuePage(source, issue, start)
-  if (list === 'questions') return questionsPage(source, to, start)
+  if (list === 'questions' || (to && !list)) return questionsPage(source, to, start)
   if (list === 'decisions') return decisionsPage(source, { search, project }, start)
   return list ? issuesPage(source, list, start) : overviewPage(source)
 }

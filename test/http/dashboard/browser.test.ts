@@ -199,7 +199,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await follow(page, 'Next')
     expect([first.at(-1), ...(await shown())]).toEqual(['DEMO-47', 'DEMO-48', 'DEMO-49', 'DEMO-50'])
 
-    await page.goto(`${world.service.url}/?list=questions&to=OLGA`)
+    await page.goto(`${world.service.url}/?to=OLGA`)
     expect(await wordsOf(page)).toContain('Open questions for Olga 52 in all, the 3 overdue first.')
   })
 
