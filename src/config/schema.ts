@@ -23,7 +23,11 @@ export const configSchema = section({
     port: z.int().min(0).max(65535).default(8080).describe('The port to listen on.'),
     openWebhook: z.boolean().default(false).describe('Take webhooks from anyone when no `WEBHOOK_TOKEN` is set.'),
   }),
-  dataDir: z.string().min(1).default('./data').describe('Holds the embedded database. `--data-dir` overrides it.'),
+  dataDir: z
+    .string()
+    .min(1)
+    .default('./data')
+    .describe('Holds the embedded database and the copies of the repositories. `--data-dir` overrides it.'),
   concurrency: z.int().min(1).max(256).default(16).describe('How many issues one instance has at the model at once.'),
   keepDays: z.int().min(1).default(90).describe('How many days of run records and ledger lines are kept.'),
   logLevel: lowerCased(z.enum(['debug', 'info', 'warn', 'error', 'silent']))

@@ -3,11 +3,12 @@ import { z } from 'zod'
 import type { ModelConfig } from '../config/schema.ts'
 import { Fault, messageOf, UsageError } from '../lib/errors.ts'
 import { readText } from '../lib/files.ts'
+import { parseJson } from '../lib/parse-json.ts'
 import { apiFault } from '../model/api-faults.ts'
 import { messageIn, parseReply, tokensIn } from '../model/completion.ts'
 import { costOf } from '../model/cost.ts'
 import type { ChatRequest } from '../model/request.ts'
-import { parseJson, readJsonl, rowId } from './jsonl.ts'
+import { readJsonl, rowId } from './jsonl.ts'
 
 const ENDPOINT = '/v1/chat/completions'
 

@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { messageOf, UsageError } from '../lib/errors.ts'
 import { readText } from '../lib/files.ts'
+import { parseJson } from '../lib/parse-json.ts'
+import { writingTo } from '../lib/writing-to.ts'
 import type { Answered } from '../model/client.ts'
-import { parseJson } from './jsonl.ts'
 
 interface Entry<Reply> {
   answered: Answered<Reply>
@@ -22,20 +22,8 @@ export type Cache = ReturnType<typeof openCache>
 
 /** One file for each request that an API has answered. A file that a killed run left half written is a miss. */
 export function openCache(folder: string, baseUrl: string) {
-  function writing(write: () => void): void {
-    try {
-      write()
-    } catch (error) {
-      throw new UsageError(`Cannot write to ${folder}: ${messageOf(error)}. Name another folder with --cache.`)
-    }
-  }
-  const fileFor = (request: object) =>
-    join(
-      folder,
-      `${createHash('sha256')
-        .update(JSON.stringify([baseUrl, request]))
-        .digest('hex')}.json`,
-    )
+  const writing = writingTo(folder, 'Name another folder with --cache.')
+  const fileFor = (request: object) => join(folder, `${hash('sha256', JSON.stringify([baseUrl, request]))}.json`)
 
   writing(() => mkdirSync(folder, { recursive: true }))
   return {

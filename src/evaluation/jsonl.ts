@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { UsageError } from '../lib/errors.ts'
 import { readText } from '../lib/files.ts'
+import { parseJson } from '../lib/parse-json.ts'
 
 const SHOWN_MISTAKES = 10
 
@@ -30,15 +31,6 @@ export function readJsonl<Row>(
   }
   if (rows.length === 0) throw new UsageError(`${file} has no rows.`)
   return rows
-}
-
-/** Text that is not JSON gives `undefined`, which no schema takes. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
 }
 
 const explain = ({ issues }: z.ZodError) =>

@@ -1,5 +1,6 @@
 // Reads an error body, which each server shapes in its own way.
 import { z } from 'zod'
+import { parseJson } from '../lib/parse-json.ts'
 
 const DEEPEST_WRAPPING = 6
 
@@ -31,14 +32,6 @@ const Fields = z.object({
     .optional()
     .catch(undefined),
 })
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
 
 export function readServerError(body: unknown): ServerError {
   const messages = new Set<string>()

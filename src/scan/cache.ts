@@ -2,8 +2,8 @@ import { hash } from 'node:crypto'
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { messageOf, UsageError } from '../lib/errors.ts'
 import { mapStrings } from '../lib/map-strings.ts'
+import { writingTo } from '../lib/writing-to.ts'
 import type { Answered, Model } from '../model/client.ts'
 import type { Prompt } from '../model/prompt.ts'
 
@@ -28,15 +28,7 @@ export type Cache = ReturnType<typeof openCache>
 export function openCache({ folder, model, redact, fresh }: CacheOptions) {
   const fileOf = (issueId: string) => join(folder, `${hash('sha256', issueId)}.json`)
 
-  function writing(write: () => void): void {
-    try {
-      write()
-    } catch (error) {
-      throw new UsageError(
-        `Cannot write to ${folder}: ${messageOf(error)}. Set dataDir to a folder that you can write.`,
-      )
-    }
-  }
+  const writing = writingTo(folder, 'Set dataDir to a folder that you can write.')
 
   function read(issueId: string): Answers {
     try {
