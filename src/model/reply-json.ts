@@ -6,7 +6,7 @@ import { oneLine } from '../lib/text.ts'
 
 /** The ways in which a model's reasoning comes before its reply. A block that is never closed runs to the end. */
 const REASONING_BLOCKS = [
-  /^\s*<(think|thinking|thought|reasoning)>.*?(<\/\1>|$)/is,
+  /^(?:\s*<(think|thinking|thought|reasoning)>.*?(?:<\/\1>|$))+/is,
   /^\s*\[THINK\].*?(\[\/THINK\]|$)/s,
   /^\s*<\|channel\|>analysis.*?(<\|channel\|>final|$)/s,
   // Some chat templates write the opening tag themselves. What follows the tag here cannot stand in a JSON string.

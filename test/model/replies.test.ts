@@ -15,6 +15,7 @@ const WRAPPINGS = {
   prose: (json) => `Here is my "verdict" on {id}:\n${fenced(json)}\nI hope it helps :-}`,
   'a think block with a draft': (json) => `<think>\nPerhaps ${DRAFT}, or {"goal": "\n</think>\n\n${json}`,
   'a think block that the template opened': (json) => `Perhaps ${DRAFT}.\n</think>\n${fenced(json)}`,
+  'two think blocks': (json) => `<think>First.</think>\n<think>${DRAFT}</think>${json}`,
   'a thought block': (json) => `<thought>${DRAFT}</thought>${json}`,
   "Mistral's block": (json) => `[THINK]${DRAFT}[/THINK]${json}`,
   channels: (json) => `<|channel|>analysis<|message|>${DRAFT}<|end|><|channel|>final<|message|>${json}`,
