@@ -17,6 +17,8 @@ export interface OtherIssue {
   summary: string
   /** The description and the text fields. */
   text: string
+  /** People's comments, oldest first. */
+  comments: { id: string; author: string | null; text: string }[]
   state: string | null
   created: number
   resolved: boolean
@@ -66,6 +68,7 @@ export async function readOtherIssue(
     key: issue.key,
     summary: issue.summary,
     text: bodyOf(issue).slice(issue.summary.length).trim(),
+    comments: conversation.remarks.map(({ id, author, text }) => ({ id, author, text })),
     state: state?.values[0]?.[0] ?? null,
     created: issue.created,
     resolved: issue.resolved,

@@ -98,6 +98,8 @@ function rulesFor(conversation: Conversation, { items, code }: Material, canLook
     mayBeDone: code !== null && !hasAgentWorked(conversation),
     mayBeDuplicate: items.some(({ issue }) => issue && !issue.resolved),
     lifted: lifted.map((ground) => ground.replace(/^postponed.*/, 'postponed')).join(', '),
+    related: items.some(({ issue }) => issue),
+    dependsOn: conversation.issue.links.some(({ kind }) => kind === 'dependsOn'),
     decisions,
     asked: questions.length > 0,
     replies,

@@ -30,10 +30,12 @@ export function contextHashOf({ textFields, links }: Issue): string {
   return hashOf(filled.sort(), telling.sort())
 }
 
+const hasCode = ({ issue, settings }: Conversation) => projectSettings(settings, issue.project).repository.length > 0
+
 /** A guest may have no right to the code, and could draw it out with questions. */
-export function isCodeWithheld({ issue, team, settings }: Conversation): boolean {
-  const hasCode = projectSettings(settings, issue.project).repository.length > 0
-  return hasCode && team.isGuest(issue.reporter) && !team.assignedToAgent
+export function isCodeWithheld(conversation: Conversation): boolean {
+  const { issue, team } = conversation
+  return hasCode(conversation) && team.isGuest(issue.reporter) && !team.assignedToAgent
 }
 
 /** What a call made now would see. */
@@ -48,6 +50,7 @@ export function inputsOf(conversation: Conversation): JudgedInputs {
     team: teamHash(settings, issue.project),
     removed: removedNumbers(conversation),
     codeWithheld: isCodeWithheld(conversation),
+    codeAwaited: hasCode(conversation) && issue.links.some(({ kind, resolved }) => kind === 'dependsOn' && !resolved),
   }
 }
 
@@ -60,7 +63,7 @@ export function isSameContext({ issue, saved }: Conversation, recorded: string |
 /** Whether people have written nothing since `seen`, other than commands and picks of an option. */
 export function isSameText(conversation: Conversation, seen: JudgedInputs): boolean {
   const now = inputsOf(conversation)
-  const hasGainedCode = seen.codeWithheld && !now.codeWithheld
+  const hasGainedCode = (seen.codeWithheld && !now.codeWithheld) || (seen.codeAwaited && !now.codeAwaited)
   if (hasGainedCode || seen.fingerprint !== now.fingerprint || seen.recheck !== now.recheck) return false
   return isSameContext(conversation, seen.context)
 }

@@ -103,6 +103,8 @@ export const JudgedInputs = z.object({
   removed: orNull(z.array(z.number())),
   /** Whether the code was kept from the model, because the issue was a guest's and not yet an agent's. */
   codeWithheld: z.boolean().default(false),
+  /** Whether it was shown code that lacked the work of an unresolved dependency. */
+  codeAwaited: z.boolean().default(false),
 })
 
 /** What people's words did to a posted question, by the model's reading and after the guards. */

@@ -63,6 +63,8 @@ test('fields, links and articles are read, and leave the comments when they are 
   world.webhooks = false
   tracker.setField(issue.state, 'Margin', 'SECRET margin', { isPublic: false })
   tracker.link(issue.state, 'relates to', epic)
+  tracker.comment(epic, 'olga', 'No fee, ever.')
+  tracker.comment(epic, 'lee', 'SECRET remark', { restricted: true })
   tracker.link(epic, 'relates to', tracker.createIssue({ summary: 'SECRET two hops away', restricted: true }))
   world.webhooks = true
   issue.reply = ({ text }) => ({
@@ -71,7 +73,7 @@ test('fields, links and articles are read, and leave the comments when they are 
   })
   await issue.ping()
   await issue.posted('ready')
-  for (const part of ['Never on a Sunday', 'On hold', 'Postbird', 'Valued Patron'])
+  for (const part of ['Never on a Sunday', 'On hold', '<said by="olga">No fee', 'Postbird', 'Valued Patron'])
     expect(issue.calls[0].text).toContain(part)
   expect(issue.calls[0].text).not.toContain('SECRET')
 

@@ -2,10 +2,10 @@ import { Ajv } from 'ajv'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { z } from 'zod'
 import { PROVIDERS } from '../../src/config/known-models.ts'
+import { Reply } from '../../src/judge/index.ts'
 import { UsageError } from '../../src/lib/errors.ts'
 import { createModel } from '../../src/model/client.ts'
 import { jsonSchemasOf } from '../../src/model/json-schema.ts'
-import { Reply } from '../../src/triage/index.ts'
 import { completion, GOOD, IMAGE, KEY, ollamaRoutes, refusal, startClient } from './client-rig.ts'
 
 const PRICED = { name: 'team-model', maxInputTokens: 20_000, price: { input: 1, output: 5 } }

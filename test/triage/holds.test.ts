@@ -99,6 +99,14 @@ test('a dependency blocks in place of ready, mentions nobody, and ends with no c
   expect([await sim.run(), await remark(sim, 'lee', `@${BOT} ready`)]).toEqual(['blocked', 'ready'])
 })
 
+test('with a repository, the code is read again when a dependency is resolved', async () => {
+  const sim = simulate({ config: { projects: { DEMO: { repository: { url: 'shop' } } } } })
+  sim.link('dependsOn', 'DEMO-2')
+  await sim.run()
+  sim.links[0].resolved = true
+  expect([await sim.run(), await sim.run(), sim.prompts.length]).toEqual(['ready', 'ready', 2])
+})
+
 test('a response is posted once, and to an outsider not from the code', async () => {
   const sim = showing()
   const responding = (to) => ({ response: { to, text: 'It goes by mail today.' } })

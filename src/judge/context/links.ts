@@ -1,9 +1,12 @@
 import type { Conversation } from '../../triage/index.ts'
-import { issueItem } from './issue-item.ts'
-import { type ContextSource, textsOf } from './source.ts'
+import type { OtherIssue } from '../other-issue.ts'
+import { issueItem, openingOf } from './issue-item.ts'
+import { type ContextItem, type ContextSource, textsOf } from './source.ts'
 
 const MOST_LINKED = 10
 const MOST_MENTIONED = 10
+/** People often settle a point in the comments of an epic that the bot never triaged. */
+const MOST_COMMENTS = 15
 /** Not the tail of an article's id, such as the A-3 of DEMO-A-3. */
 const KEY = /(?<![\p{L}\p{N}_]|[\p{L}\p{N}]-(?=A-\d))\p{L}[\p{L}\p{N}_]{0,63}-\d{1,12}\b/giu
 
@@ -21,6 +24,13 @@ function mentionedKeys(conversation: Conversation): { own: string[]; other: stri
   }
 }
 
+function linkedItem(other: OtherIssue, relation: string): ContextItem {
+  const comments = other.comments
+    .slice(-MOST_COMMENTS)
+    .map((comment) => ({ ...comment, text: openingOf(comment.text) }))
+  return issueItem(other, relation, { text: other.text, comments })
+}
+
 /** The parent, and the linked and mentioned issues. Their own links are not followed, so a cycle ends by itself. */
 export const linkedIssues: ContextSource = async (conversation, { readOtherIssue }) => {
   const { issue } = conversation
@@ -34,7 +44,7 @@ export const linkedIssues: ContextSource = async (conversation, { readOtherIssue
   const read = await Promise.all(wanted.map(async (each) => ({ ...each, found: await readOtherIssue(each.key) })))
   const answered = new Set(read.filter(({ found }) => found !== undefined).map(({ key }) => key))
   return {
-    items: read.flatMap(({ found, relation }) => (found && found.key !== issue.key ? issueItem(found, relation) : [])),
+    items: read.flatMap(({ found, relation }) => (found && found.key !== issue.key ? linkedItem(found, relation) : [])),
     unread: [...links.map(({ key }) => key), ...own].filter((key) => !answered.has(key)),
     leftOut: read.filter(({ found }) => found === null).length,
   }

@@ -1,16 +1,11 @@
 import { Fault } from '../../lib/errors.ts'
 import { DRAFT_ID, type IssueHead, UNREAD } from '../../triage/index.ts'
-import { issueItem } from './issue-item.ts'
+import { issueItem, openingOf } from './issue-item.ts'
 import type { ContextSource } from './source.ts'
 
 const MOST_SHOWN = 5
 /** The search also finds the issue itself, and newer, resolved and restricted ones. */
 const MOST_HITS = 30
-/** Enough to tell what an issue asks for. Logs and stack traces come later in it. */
-const OPENING_CHARACTERS = 1000
-
-const openingOf = (text: string) =>
-  text.length > OPENING_CHARACTERS ? `${text.slice(0, OPENING_CHARACTERS).toWellFormed()} […]` : text
 
 /** The issues that YouTrack finds most like this one, so that a duplicate is seen. */
 export const similarIssues: ContextSource = async ({ issue }, { youtrack, readOtherIssue }) => {
@@ -35,8 +30,8 @@ export const similarIssues: ContextSource = async ({ issue }, { youtrack, readOt
     items: read.flatMap((other) => {
       if (!other) return []
       if (canBeOriginal(other) && !other.isHeldAsDuplicate)
-        return issueItem(other, 'similar and older:', openingOf(other.text))
-      return issueItem(other, 'similar, but cannot be the original:', '')
+        return issueItem(other, 'similar and older:', { text: openingOf(other.text) })
+      return issueItem(other, 'similar, but cannot be the original:', {})
     }),
     unread: read.includes(undefined) ? [UNREAD.similarIssues] : [],
   }
