@@ -42,7 +42,10 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
   const save = () => writeWhole(checksFile, JSON.stringify([...byChecks]))
   const outsidePlans = ({ changes }: Status) => changes.filter(({ path }) => !isWithin(PLANS, path))
   const asChecksLeftIt = ({ path }: Change) => byChecks.get(path) === timeOf(path)
-  const noteAlive = () => writeWhole(aliveFile, '')
+  function noteAlive(): void {
+    if (existsSync(aliveFile)) utimesSync(aliveFile, new Date(), new Date())
+    else writeWhole(aliveFile, '')
+  }
   /** By the file system's clock, which is coarser than the process's. */
   function now(): number {
     noteAlive()
@@ -71,7 +74,7 @@ export function treeOf(repository: Repository, folder: PlanFolder) {
   /** Notes the time all through `work`, so that after a kill a later change is known to be a person's. */
   async function whileAlive<T>(work: () => Promise<T>): Promise<T> {
     noteAlive()
-    const heartbeat = setInterval(() => utimesSync(aliveFile, new Date(), new Date()), HEARTBEAT_MS)
+    const heartbeat = setInterval(noteAlive, HEARTBEAT_MS)
     try {
       return await work()
     } finally {

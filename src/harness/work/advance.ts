@@ -18,7 +18,7 @@ import { deliver } from './deliver.ts'
 import { moveIssue } from './ending.ts'
 import { interruptionOf } from './interruption.ts'
 import { carryOver } from './issue-plan.ts'
-import { type IssueJob, issueOf, save } from './job.ts'
+import { headOf, type IssueJob, issueOf, save } from './job.ts'
 import { addCatchUpTask, providePlan } from './provide-plan.ts'
 import { requirementsHash } from './requirements.ts'
 import { removeRestrictedText, requireNothingRestricted, TextRestricted } from './restricted-text.ts'
@@ -106,7 +106,7 @@ async function nextStep(job: IssueJob, session: Session): Promise<Delivered | Se
     const isCurrent = workedTo === requirementsHash(job.state)
     if (isCurrent && session.delivered) return session.delivered
     // A person may have added a commit while the run was set aside.
-    if (isCurrent && report.commit === (await run.repository.commitOf('HEAD'))) {
+    if (isCurrent && report.commit === (await headOf(run))) {
       session.delivered = { end: 'done', url: await deliver(job, progress.verified) }
       return undefined
     }

@@ -1,5 +1,5 @@
-import { copyFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { copyFileSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { entriesOf, gitIn, localEnv } from '../../git/local-git.ts'
 import { addWorktree, updateSubmodules } from '../../git/worktree.ts'
 import { UsageError } from '../../lib/errors.ts'
@@ -39,12 +39,13 @@ export async function checkCleanCheckout(job: IssueJob, { commit, commands, chan
 
 /** A formatter would read the plans' files. They go in a commit on no branch, since a check may want a clean `git status`. */
 async function leaveOutPlans({ worker }: IssueJob, path: string): Promise<void> {
-  if (!statOf(join(path, PLANS))) return
+  // A link on the way could lead out of the checkout.
+  if (![dirname(PLANS), PLANS].every((folder) => statOf(join(path, folder))?.isDirectory())) return
   const git = gitIn(path, localEnv(worker.env))
   const committer = ['-c', 'user.name=issue-triage', '-c', 'user.email=agent@issue-triage.invalid']
   const flags = ['--quiet', '--amend', '--no-edit', '--allow-empty', '--no-gpg-sign']
-  await git(['rm', '-r', '--force', '--quiet', '--', PLANS])
-  await git([...committer, '-c', 'maintenance.auto=false', 'commit', ...flags])
+  rmSync(join(path, PLANS), { recursive: true })
+  await git([...committer, '-c', 'maintenance.auto=false', 'commit', ...flags, '--', PLANS])
 }
 
 async function checkOutSubmodules({ run, worker }: IssueJob, path: string, changed: string[]) {

@@ -12,7 +12,7 @@ import { pathsOf } from '../run/tree.ts'
 import { branchOf } from './branch.ts'
 import { forbiddenIn, statOf } from './forbidden-text.ts'
 import { byAgent } from './issue-worktree.ts'
-import { type IssueJob, issueOf } from './job.ts'
+import { headOf, type IssueJob, issueOf } from './job.ts'
 
 export type Changes = Awaited<ReturnType<typeof sortChanges>>
 
@@ -96,8 +96,7 @@ const tipFile = ({ repository }: Run) => join(repository.privateDir, 'before-age
 
 /** Runs the agent, and then takes back any commit or change of branch that it made. Its changes to files stay. */
 export async function keepingBranch<T>(run: Run, execute: () => Promise<T>): Promise<T> {
-  const branch = branchOf(run.folder.slug)
-  writeWhole(tipFile(run), peekTip(run.repository, branch) ?? (await run.repository.git(['rev-parse', 'HEAD'])))
+  writeWhole(tipFile(run), await headOf(run))
   try {
     return await execute()
   } finally {

@@ -9,7 +9,7 @@ import { restorePlans } from '../run/checks-in-tree.ts'
 import { nameSome, treeOf } from '../run/tree.ts'
 import { Blocker } from './blocker.ts'
 import { branchOf, hasBranch } from './branch.ts'
-import { type ClaimedIssue, type IssueJob, issueOf, save } from './job.ts'
+import { type ClaimedIssue, headOf, type IssueJob, issueOf, save } from './job.ts'
 import type { Worker } from './worker.ts'
 
 /** Exists while the worktree is whole. Without it, a kill came while the worktree was made or removed. */
@@ -77,7 +77,7 @@ export async function mergeNewCommits(job: IssueJob): Promise<void> {
   if (existsSync(join(repository.gitDir, 'MERGE_HEAD'))) await repository.git(['merge', '--abort'])
   const sources = [{ name: `remote ${branchOf(slug)}`, commit: fetched.pushed }, fetched.base]
   for (const { name, commit } of sources) {
-    if (!commit) continue
+    if (!commit || commit === (await headOf(run))) continue
     const conflicts = await repository.merge(commit, byAgent(job, `${issueOf(job).key}: merge ${name}`))
     if (conflicts.length) {
       const message = `The branch has a merge conflict with ${name}: ${nameSome(conflicts)}.`
@@ -85,7 +85,7 @@ export async function mergeNewCommits(job: IssueJob): Promise<void> {
     }
   }
   await updateSubmodules(repository, repository.root, worker.trustedEnv, true)
-  save(job, { start: await repository.commitOf('HEAD') })
+  save(job, { start: await headOf(run) })
 }
 
 /** The author and the trailer show that an agent wrote the commit. */

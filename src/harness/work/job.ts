@@ -1,8 +1,10 @@
 import type { Claim } from '../../app/claims.ts'
 import type { ReadyIssueState } from '../../app/issue-state.ts'
 import type { Fetched } from '../../git/fetch-base.ts'
+import { peekTip } from '../../git/worktree.ts'
 import type { Posted } from '../../triage/index.ts'
 import type { Run } from '../run/run.ts'
+import { branchOf } from './branch.ts'
 import { type Progress, saveProgress } from './progress.ts'
 import type { Worker } from './worker.ts'
 
@@ -34,5 +36,10 @@ export function reporterLanguageOf({ conversation: { team } }: Pick<ReadyIssueSt
 }
 
 /** The newest commit of the base that the branch holds. The work is what differs from it. */
-export const baseCommitOf = ({ run, fetched }: IssueJob): Promise<string> =>
-  run.repository.git(['merge-base', fetched.base.commit, 'HEAD'])
+export async function baseCommitOf({ run, fetched: { base }, progress }: IssueJob): Promise<string> {
+  return progress.start === base.commit ? base.commit : run.repository.git(['merge-base', base.commit, 'HEAD'])
+}
+
+export async function headOf({ repository, folder }: Run): Promise<string> {
+  return peekTip(repository, branchOf(folder.slug)) ?? repository.git(['rev-parse', 'HEAD'])
+}

@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { run as runCommand } from '../../../src/cli/commands/run.ts'
+import { UsageError } from '../../../src/lib/errors.ts'
 import { packageFile, readText } from '../../../src/lib/files.ts'
 import { inProcess } from '../plan/command.ts'
 import {
@@ -20,11 +21,14 @@ import {
 const run = (repo, coder, ...flags) =>
   cli(['run', 'export', '--dir', repo.dir, ...flags], { agents: { coder: coder.config } })
 
+const runHere = (repo, coder, options) =>
+  inProcess(runCommand, 'export', { dir: repo.dir, ...options }, { config: { agents: { coder: coder.config } } })
+
 test('--step does one task, and the last run ends with the checks and the result', async () => {
   const [repo, coder] = [planned(), agent(undefined, { verify: ['test -f src/step2.txt'] })]
   expect(await run(repo, coder, '--step')).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('(1 of 2)') })
   expect(coder.prompts()).toHaveLength(1)
-  expect((await run(repo, coder, '--step')).stdout).toMatch(
+  expect((await runHere(repo, coder, { step: true })).stdout).toMatch(
     /Done and verified.*\n +passed +test -f src\/step2.txt\n\nFinal result:\nfinished turn 2$/,
   )
 })
@@ -39,7 +43,7 @@ test('a run holds its checkout; after kill -9 its agent ends, and the next run r
   await expect.poll(() => isRunning(coder.home.read('pid')), { timeout: 5000 }).toBe(false)
 
   repo.change(`${ACTIVE}/PLAN.md`, 'in the toolbar', 'in the menu')
-  expect((await run(repo, coder)).exitCode).toBe(0)
+  expect((await runHere(repo, coder)).exitCode).toBe(0)
   expect(coder.prompts().map((prompt) => /Your task: (T-\d+)/.exec(prompt)[1])).toEqual(['T-01', 'T-02', 'T-02'])
   expect(coder.prompts()[2]).toContain('in the menu')
   expect([repo.has(COMPLETED), repo.read('src/half.txt')]).toEqual([true, 'half\n'])
@@ -50,13 +54,7 @@ test("a check that fails on the plan's files runs without them, and they come ba
   const [repo, coder] = [planned(), agent(undefined, { verify: [lint] })]
   repo.write('.git/issue-triage/lock', '')
   renameSync(repo.path('.codex/tasks'), repo.path('.git/issue-triage/plans-during-check'))
-  const config = { agents: { coder: coder.config } }
-  const { exitCode } = await inProcess(
-    runCommand,
-    'export',
-    { dir: repo.dir },
-    { config, model: await scriptedModel() },
-  )
+  const { exitCode } = await runHere(repo, coder)
   expect([exitCode, coder.prompts().length, repo.has(COMPLETED)]).toEqual([0, 2, true])
 })
 
@@ -64,10 +62,11 @@ test('a plan that cannot be read is refused by file and line, and left as it is'
   const [repo, coder] = [planned(), agent()]
   repo.change(`${ACTIVE}/TASK.md`, 'T-02. Add', 'Add')
   const before = repo.read(`${ACTIVE}/TASK.md`)
-  expect(await run(repo, coder)).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('TASK.md:16: write a task as'),
-  })
+  const refusal = await runHere(repo, coder).catch((error) => error)
+  expect([refusal instanceof UsageError, refusal.message]).toEqual([
+    true,
+    expect.stringContaining('TASK.md:16: write a task as'),
+  ])
   expect([repo.read(`${ACTIVE}/TASK.md`), coder.prompts()]).toEqual([before, []])
 })
 

@@ -1,5 +1,15 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { execa } from 'execa'
@@ -33,13 +43,25 @@ export function scratch(files = {}) {
   return { dir, path, write, read, change, has: (name) => existsSync(path(name)) }
 }
 
+const IDENTITY = ['-c', 'user.name=Ann', '-c', 'user.email=ann@example.invalid']
+/** The files of a new `.git`, by what it was made of. Writing them again costs far less than starting git. */
+const gitFolders = new Map()
+
+function startGit(folder) {
+  const start = `git init -q --template= -b main && git add -A && git ${IDENTITY.join(' ')} commit -qm Start`
+  execFileSync('sh', ['-c', start], { cwd: folder.dir })
+  const names = readdirSync(folder.path('.git'), { recursive: true }).map((name) => `.git/${name}`)
+  return names
+    .filter((name) => statSync(folder.path(name)).isFile())
+    .map((name) => [name, readFileSync(folder.path(name))])
+}
+
 export function repository(files = {}) {
   const folder = scratch({ 'README.md': 'Shop\n', 'src/legacy/old.txt': 'old\n', ...files })
-  const identity = ['-c', 'user.name=Ann', '-c', 'user.email=ann@example.invalid']
-  const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: folder.dir, encoding: 'utf8' }).trimEnd()
-  // Starting a process from a test costs more than git's own work, so one shell runs all three.
-  const start = `git init -q -b main && git add -A && git ${identity.join(' ')} commit -qm Start`
-  execFileSync('sh', ['-c', start], { cwd: folder.dir })
+  const git = (...args) => execFileSync('git', [...IDENTITY, ...args], { cwd: folder.dir, encoding: 'utf8' }).trimEnd()
+  const key = JSON.stringify(files)
+  if (gitFolders.has(key)) for (const [name, content] of gitFolders.get(key)) folder.write(name, content)
+  else gitFolders.set(key, startGit(folder))
   return { ...folder, git }
 }
 
@@ -71,7 +93,7 @@ export const WORK = 'echo done > src/step$n.txt'
 /** A coding agent as a shell script. It sees its turn's number in `$n`, its prompt in the file `$prompt`, and `$home`. */
 export function agent(script = WORK, settings = {}) {
   const home = scratch({ turns: '' })
-  const start = `home=${home.dir}; echo >> $home/turns; n=$(($(wc -l < $home/turns))); prompt=$home/$n; cat > $prompt`
+  const start = `home=${home.dir}; echo >> $home/turns; n=0; while read _; do n=$((n + 1)); done < $home/turns; prompt=$home/$n; cat > $prompt`
   return {
     home,
     config: { command: ['sh', '-c', `${start}\n${script}\necho "finished turn $n"`], ...settings },

@@ -32,7 +32,7 @@ export const review = (verdicts, why = 'Seen in the diff.') => ({
 
 /** A line of an agent's script that holds the given turn until the test calls `release`. */
 export const holdTurn = (turn) =>
-  `if test $n = ${turn}; then echo $$ > $home/held; until test -e $home/released; do sleep 0.05; done; fi`
+  `if test $n = ${turn}; then echo $$ > $home/held; until test -e $home/released; do sleep 0.2; done; fi`
 
 /**
  * The service, an agent with a checkout, and one issue. `replies` scripts the model by the name of its prompt, with a
