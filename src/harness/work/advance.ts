@@ -81,11 +81,9 @@ async function confirmIssue(job: IssueJob): Promise<SetAside | undefined> {
     const state = await readIssueState(worker, progress.issue)
     const interruption = interruptionOf(worker, progress, state)
     if (interruption) throw interruption
+    if (isReady(state)) job.state = state
     await removeRestrictedText(job, state.conversation)
-    if (isReady(state)) {
-      job.state = state
-      return undefined
-    }
+    if (isReady(state)) return undefined
     if (state.status !== 'queued' || Date.now() > deadline)
       return { end: 'waiting', report: `${issueOf(job).key} is set aside. ${state.reason}` }
     if (reads === 0) run.say('People have written on the issue. Waiting for triage.')

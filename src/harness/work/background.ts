@@ -5,7 +5,7 @@ import { isWithin, PLANS } from '../plan/folder.ts'
 import { quoted } from '../plan/new-plan.ts'
 import { describeProblems } from '../run/problems.ts'
 import { nameSome } from '../run/tree.ts'
-import { baseCommitOf, type IssueJob, issueOf, reporterLanguageOf } from './job.ts'
+import { baseCommitOf, type IssueJob, isConfidential, reporterLanguageOf } from './job.ts'
 
 /** What an issue's agent should know beside its plan. It is not written to the plan, and so never committed. */
 export async function backgroundOf(job: IssueJob): Promise<string> {
@@ -15,7 +15,7 @@ export async function backgroundOf(job: IssueJob): Promise<string> {
   const failedBefore = job.progress.failedBefore?.map((check) => ({ ...check, passed: false, cannotRun: false }))
   return renderPrompt('task-background', {
     language: languageName(reporterLanguageOf(job.state)),
-    isRestricted: issueOf(job).restricted,
+    isRestricted: isConfidential(job),
     failedBefore: describeProblems({ checks: failedBefore }),
     earlier: await earlierRunOf(job),
     comments: comments.map(({ author, text }) => ({ author, text: quoted(text) })),

@@ -41,18 +41,25 @@ export async function carryOut(claimed: ClaimedIssue, step: boolean): Promise<En
     recoverPlan(job.run)
     await mergeNewCommits(job)
     const result = await job.run.tree.whileAlive(() => advance(opened, step))
-    return result.end === 'done' ? { ending: finishedNotice(job, result.url), isIdleFailure: false } : result
+    if (result.end !== 'done') return result
+    return forReaders(job, { ending: finishedNotice(job, result.url), isIdleFailure: false })
   } catch (error) {
     watcher.signal.throwIfAborted()
     if (error instanceof Interruption || isOutage(error)) throw error
     const result = await stopped(claimed, job, error)
-    const isTainted = job && (await removeNewlyRestricted(job))
-    return isTainted ? { ...result, ending: withoutIssueText(result.ending) as Ending } : result
+    if (job && (await removeNewlyRestricted(job))) return withoutQuotes(result)
+    return forReaders(job ?? claimed, result)
   } finally {
     watcher.stop()
     if (job) await commitUnfinished(job)
   }
 }
+
+const withoutQuotes = (ended: Ended): Ended => ({ ...ended, ending: withoutIssueText(ended.ending) as Ending })
+
+/** The closing comment repeats the `ready` comment's lines, and must not show them to more people than that one does. */
+const forReaders = ({ state }: ClaimedIssue, ended: Ended): Ended =>
+  state.ready.restricted ? withoutQuotes(ended) : ended
 
 /** Returns whether the plan was removed. If the issue cannot be read now, the next start does this before any push. */
 async function removeNewlyRestricted(job: IssueJob): Promise<boolean> {

@@ -12,7 +12,7 @@ import { pathsOf } from '../run/tree.ts'
 import { branchOf } from './branch.ts'
 import { forbiddenIn, statOf } from './forbidden-text.ts'
 import { byAgent } from './issue-worktree.ts'
-import { headOf, type IssueJob, issueOf } from './job.ts'
+import { headOf, type IssueJob, isConfidential, issueOf } from './job.ts'
 
 export type Changes = Awaited<ReturnType<typeof sortChanges>>
 
@@ -40,14 +40,14 @@ export async function sortChanges(job: IssueJob, plan: Plan, status: Status, sin
 
 /** A task's title comes from the issue's text. */
 export const subjectOf = (job: IssueJob, task: Task): string =>
-  `${issueOf(job).key} ${issueOf(job).restricted ? taskId(task) : taskLabel(task)}`
+  `${issueOf(job).key} ${isConfidential(job) ? taskId(task) : taskLabel(task)}`
 
 /** Makes a commit of the plan and the sound work, on no branch yet. With nothing to commit, it returns HEAD. */
 export async function writeWork(job: IssueJob, changes: Changes, subject: string): Promise<string> {
   const { repository, redact } = job.run
   const { status, work } = changes
   const parent = requireHead(repository, status)
-  const planFiles = issueOf(job).restricted ? [] : changes.planFiles
+  const planFiles = isConfidential(job) ? [] : changes.planFiles
   for (const path of planFiles) await blankSecretsIn(job.run, path)
 
   const paths = new Set([...work, ...planFiles])

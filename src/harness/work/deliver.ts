@@ -12,7 +12,7 @@ import { shorten } from '../plan/text.ts'
 import { Blocker } from './blocker.ts'
 import { branchOf } from './branch.ts'
 import { runOnce } from './detached-command.ts'
-import { type IssueJob, issueOf, reporterLanguageOf } from './job.ts'
+import { type IssueJob, isConfidential, issueOf, reporterLanguageOf } from './job.ts'
 import type { Progress } from './progress.ts'
 
 /** GitHub, GitLab and Gitea refuse a title of more than 255 characters. */
@@ -58,8 +58,8 @@ async function refuseChangedScripts({ run }: IssueJob, { report }: Verified): Pr
 }
 
 async function pullRequestOf(job: IssueJob, { checks, report }: Verified) {
-  const { key, summary, restricted } = issueOf(job)
-  if (restricted) return { title: key, body: `${key}\n` }
+  const { key, summary } = issueOf(job)
+  if (isConfidential(job)) return { title: key, body: `${key}\n` }
   const blank = (text: string) => maskSecrets(job.run.redact(text))
   const failedBefore = job.progress.failedBefore?.map(({ command }) => command)
   const description = toText(describeWork({ checks, report, failedBefore }, speaker(reporterLanguageOf(job.state))))

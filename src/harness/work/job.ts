@@ -31,6 +31,10 @@ export const save = ({ worker, progress }: ClaimedIssue, changes: Partial<Progre
 
 export const issueOf = ({ state }: ClaimedIssue) => state.conversation.issue
 
+/** The plan and the pull request repeat the `ready` comment, so restricting that one counts as restricting the issue. */
+export const isConfidential = ({ state }: ClaimedIssue): boolean =>
+  state.conversation.issue.restricted || state.ready.restricted === true
+
 export function reporterLanguageOf({ conversation: { team } }: Pick<ReadyIssueState, 'conversation'>): string {
   return team.languageOf(team.reporter?.login)
 }

@@ -8,7 +8,7 @@ import type { Conversation } from '../../triage/index.ts'
 import { freeName, isWithin, PLANS, type PlanFolder } from '../plan/folder.ts'
 import { forbiddenIn } from './forbidden-text.ts'
 import { byAgent } from './issue-worktree.ts'
-import { baseCommitOf, type IssueJob, issueOf, save } from './job.ts'
+import { baseCommitOf, type IssueJob, isConfidential, issueOf, save } from './job.ts'
 import { restrictedSourcesOf } from './plan-sources.ts'
 
 /** Ends a step whose next prompt would hold text that has just been restricted. */
@@ -33,7 +33,7 @@ export async function removeRestrictedText(job: IssueJob, conversation: Conversa
   const current = { ...job, state: { ...job.state, conversation } }
   const found = await findRestricted(job, conversation)
   if (found.length === 0) {
-    if (conversation.issue.restricted && (await isPlanCommitted(current))) await replaceUnpushedCommits(current)
+    if (isConfidential(current) && (await isPlanCommitted(current))) await replaceUnpushedCommits(current)
     return false
   }
   save(job, {

@@ -1,3 +1,4 @@
+import './git-launcher.ts'
 import { execFileSync } from 'node:child_process'
 import {
   existsSync,

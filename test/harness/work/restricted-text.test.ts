@@ -70,3 +70,15 @@ test('a plan from the checkout is not used once an issue that it quotes is restr
   expect(await work()).toEqual(['done'])
   expect(coder.prompts().join() + history()).not.toContain('Zebrabank')
 })
+
+test('a restricted ready comment is repeated in no commit, pull request or closing comment', async () => {
+  const seen = scratch()
+  const { issue, work, history } = await startWork({
+    settings: { deliver: [`cat "$BODY_FILE" > ${seen.path('body')}`] },
+  })
+  issue.verdict = { acceptance: ['Zebrabank gets its file.'] }
+  await issue.ready()
+  issue.comments('ready')[0].restricted = true
+  expect(await work()).toEqual(['done'])
+  expect(history() + seen.read('body') + issue.closing()).not.toContain('Zebrabank')
+})
