@@ -39,6 +39,8 @@ const aboutRun = { kind: z.literal('notice'), key: text, language: text, agent: 
 const aboutEnd = {
   ...aboutRun,
   reporter: text.nullable(),
+  /** Who asked for a change to finished work, if that was not the reporter. */
+  askedBy: text.optional(),
   /** Names the `ready` comment and the `recheck` that the run worked to. */
   verdict: text,
   /** The checks that failed before the agent started. */

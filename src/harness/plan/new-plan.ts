@@ -12,6 +12,8 @@ import { escapeInline } from './text.ts'
 export interface Draft {
   title: string
   goal: string
+  /** Triage stated the goal, from the whole conversation. Otherwise the planner did, from the request. */
+  isGoalAgreed?: boolean
   acceptance: string[]
   /** The author's own words, less the steps. */
   request: string
@@ -51,6 +53,7 @@ export function renderPlan(draft: Draft, fingerprints: Fingerprints = {}): Recor
     checks: draft.checks && (draft.checks.map(inBackticks).join(', ') || 'none'),
     files: pathList(draft.files),
     goal: escapeInline(draft.goal),
+    isGoalAgreed: draft.isGoalAgreed,
     acceptance: draft.acceptance.map(escapeInline),
     unread: escapeInline(draft.unread?.join(', ') ?? ''),
     request: draft.request.trim() && quoted(draft.request),

@@ -82,6 +82,7 @@ function toDraft(request: Request, reply: PlanReply, checks: NamedChecks): Draft
   return {
     title: request.title,
     goal: request.goal || reply.goal,
+    isGoalAgreed: Boolean(request.goal),
     acceptance: request.acceptance?.length ? request.acceptance : reply.acceptance.filter(hasText),
     request: withoutLists(request.description, stepLists, '(These steps are the tasks of this plan.)'),
     scope: reply.scope.filter(isGlob),

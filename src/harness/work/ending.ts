@@ -1,9 +1,9 @@
 import { type Ending, endingsOf, endKey, openClaim } from '../../app/claims.ts'
-import type { IssueState } from '../../app/issue-state.ts'
+import type { IssueState, ReadyIssueState } from '../../app/issue-state.ts'
 import { moveToState } from '../../app/move-state.ts'
 import { postOnce } from '../../app/post-once.ts'
 import { Fault } from '../../lib/errors.ts'
-import { type Issue, runIdOf } from '../../triage/index.ts'
+import { type Issue, postsOf, runIdOf, sameLogin } from '../../triage/index.ts'
 import { checkLines } from '../run/report.ts'
 import { slugIn } from './branch.ts'
 import { removeUnlessDirty } from './issue-worktree.ts'
@@ -13,6 +13,15 @@ import type { Worker } from './worker.ts'
 
 type Stopped = Extract<Ending, { about: 'stopped' }>
 
+/** The last person who wrote between finished work and the `ready` comment that asks for more. */
+function whoAskedForChange({ conversation, ready }: ReadyIssueState): string | undefined {
+  const finished = postsOf(conversation, 'notice').findLast(({ post }) => post.about === 'finished')
+  if (!finished) return undefined
+  const asked = conversation.remarks.findLast(({ created }) => created > finished.created && created <= ready.created)
+  const { reporter } = conversation.team
+  return asked?.author && !sameLogin(asked.author, reporter?.login ?? null) ? asked.author : undefined
+}
+
 function frameOf({ claim: { post }, state, progress }: ClaimedIssue) {
   return {
     kind: 'notice',
@@ -21,6 +30,7 @@ function frameOf({ claim: { post }, state, progress }: ClaimedIssue) {
     agent: post.agent,
     branch: post.branch,
     reporter: state.conversation.team.reporter?.login ?? null,
+    askedBy: whoAskedForChange(state),
     verdict: runIdOf(state.ready),
     failedBefore: progress.failedBefore?.map(({ command }) => command),
   } as const

@@ -31,8 +31,9 @@ export function runNotice(post: RunNotice, say: Say): BlockContent[] {
   const run = { agent: words(post.agent), branch: code(post.branch) }
   if (post.about === 'claimed') return [paragraph(say('claimed', run))]
   if (post.about === 'interrupted') return [paragraph(say(INTERRUPTIONS[post.by], run))]
-  const opening = (key: string) =>
-    paragraph(say(key, { ...run, person: post.reporter ? mention(post.reporter) : plain('⚠') }))
+  const reporter = post.reporter ? mention(post.reporter) : plain('⚠')
+  const person = post.askedBy ? [...reporter, ...plain(', '), ...mention(post.askedBy)] : reporter
+  const opening = (key: string) => paragraph(say(key, { ...run, person }))
   if (post.about === 'stopped') return [opening('stopped'), ...blocker(post, say), paragraph(say('stoppedNext'))]
 
   const url = post.delivery?.url

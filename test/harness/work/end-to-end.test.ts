@@ -43,6 +43,7 @@ test('from a webhook, through a question before the work and one during it, to a
   expect(coder.prompts()[0]).toContain(`${FEES.options[1]} — Decided by ${FEES.addressee}`)
   expect(coder.prompts()[2]).toMatch(/Which icon.*Стрелка: как в меню — Decided by olga[\s\S]*Your task: T-02/)
   expect(calls('review')[0].text).toMatch(/in Russian[\s\S]*\n2\. .*→[\s\S]*\n3\. Какой значок.*→ Стрелка[\s\S]*\+done/)
+  expect(calls('review')[0].text).toMatch(/<steps>\n- Write the serializer.*\n- Add the button/)
   expect(commits()).toEqual([
     'DEMO-1 T-01. Write the serializer',
     'DEMO-1: unfinished work',

@@ -35,6 +35,7 @@ test.skipIf(!hasGitea)("the manual's Gitea commands open a pull request, and a s
   expect(await work()).toEqual(['done'])
   const head = { sha: repo.git('rev-parse', BRANCH) }
   const updated = [{ number: opened.number, head, body: expect.stringContaining('Met: The file has a header row.') }]
+  expect(issue.closing()).toMatch(/^@ann, @lee, /)
   await expect.poll(pulls, { timeout: 10_000, interval: 300 }).toMatchObject(updated)
   expect(issue.closing()).toContain(`<${opened.html_url}>`)
 })
