@@ -60,6 +60,7 @@ test('a plan carries files, assumptions and recalled decisions, which bind only 
   await planIssue(tools, first, folder)
   expect(folder.read().rules).toContain('> Acceptance criteria:\n> Never at night')
   expect(issue.calls.at(-1).text).toContain('by the ready comment')
+  expect(issue.calls.at(-1).text).toContain('Assumed, with no answer: 2 days')
   expect(folder.read().rules).toContain('Files to start from: src/zone.ts')
   expect(binding()).toMatch(/Assumed, with no answer: 2 days[\s\S]*By mail — Decided by olga on DEMO-9/)
 
