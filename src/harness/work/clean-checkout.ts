@@ -1,6 +1,7 @@
-import { copyFileSync, rmSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { copyFileSync, readFileSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { entriesOf, gitIn, localEnv } from '../../git/local-git.ts'
+import { gitIn, localEnv } from '../../git/local-git.ts'
 import { addWorktree, updateSubmodules } from '../../git/worktree.ts'
 import { UsageError } from '../../lib/errors.ts'
 import { PLANS } from '../plan/folder.ts'
@@ -26,11 +27,12 @@ export async function checkCleanCheckout(job: IssueJob, { commit, commands, chan
   await addWorktree(worker.repository, path, { commit }, worker.trustedEnv)
   try {
     if (commands.length) await leaveOutPlans(job, path)
+    const before = hashesOf(path, takesRewrites ? changed : [])
     const failedUpdate = await checkOutSubmodules(job, path, changed)
     const failed = failedUpdate ?? (commands.length ? await runSetup(run, path) : undefined)
     if (failed) return { checks: [failed], isRewritten: false }
     const checks = await runChecks(commands, { ...run.process, cwd: join(path, run.repository.packageDir) }, run.redact)
-    const isRewritten = takesRewrites && failedOf(checks).length === 0 && (await takeRewrites(job, path, changed))
+    const isRewritten = failedOf(checks).length === 0 && takeRewrites(job, path, before)
     return { checks, isRewritten }
   } finally {
     await removeOrSay(worker, path)
@@ -60,11 +62,20 @@ async function checkOutSubmodules({ run, worker }: IssueJob, path: string, chang
   }
 }
 
+/** By path, a hash of each plain file. */
+function hashesOf(root: string, paths: string[]): Map<string, string> {
+  const plain = paths.filter((path) => statOf(join(root, path))?.isFile())
+  const hashOf = (path: string) =>
+    createHash('sha256')
+      .update(readFileSync(join(root, path)))
+      .digest('hex')
+  return new Map(plain.map((path) => [path, hashOf(path)]))
+}
+
 /** A check such as `eslint --fix` passes on its own version of a file, so that is the version to deliver. */
-async function takeRewrites({ run, worker }: IssueJob, path: string, changed: string[]): Promise<boolean> {
-  const modified = entriesOf(await gitIn(path, localEnv(worker.env))(['diff', '--name-only', '-z', 'HEAD', '--']))
-  const isPlainFile = (file: string) => [path, run.repository.root].every((root) => statOf(join(root, file))?.isFile())
-  const rewritten = modified.filter((file) => changed.includes(file) && isPlainFile(file))
+function takeRewrites({ run }: IssueJob, path: string, before: Map<string, string>): boolean {
+  const after = [...hashesOf(path, [...before.keys()])]
+  const rewritten = after.filter(([file, hash]) => hash !== before.get(file)).map(([file]) => file)
   for (const file of rewritten) copyFileSync(join(path, file), join(run.repository.root, file))
   run.tree.afterExecutor((file) => rewritten.includes(file))
   return rewritten.length > 0
