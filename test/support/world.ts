@@ -171,7 +171,7 @@ function issueCase(world, state, tag, points) {
     posted: (kind, count = 1) => until(() => self.comments(kind)[count - 1]),
     status: () => world.request(`/issues/${state.key}`).then((reply) => reply.json()),
     becomes: (status, timeout = 20_000) =>
-      vi.waitFor(async () => expect(await self.status()).toMatchObject({ status }), { timeout, interval: 10 }),
+      vi.waitFor(async () => expect(await self.status()).toMatchObject({ status }), { timeout, interval: 30 }),
 
     /** What a sensible model would say now. Replace `reply` to script anything else. */
     judgement: (call) => ({
