@@ -31,7 +31,12 @@ export function measure() {
     await sleep(10_000)
     const asked = bulk.filter((issue) => issue.botComments().length > 0)
     return [
-      { work, figure: 'from a numbered answer to the next question, slowest (ms)', value: Math.max(...waits), goal: atMost(1000) },
+      {
+        work,
+        figure: 'from a numbered answer to the next question, slowest (ms)',
+        value: Math.max(...waits),
+        goal: atMost(1000),
+      },
       { work, figure: 'questions put to one person', value: asked.length, goal: atMost(5) },
     ]
   })

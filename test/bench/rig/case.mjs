@@ -48,7 +48,8 @@ export function createCase(tracker, number, { points = [], feasible = true, imag
     botComments,
     /** Waits for the bot's comment number `count`, counted from 1. */
     posted: (count = 1) => until(`comment ${count} on ${state.key}`, () => botComments()[count - 1], { everyMs: 5 }),
-    answer: (point, inWords, number = '2') => tracker.comment(state, point.addressee, inWords ? IN_WORDS.get(point) : number),
+    answer: (point, inWords, number = '2') =>
+      tracker.comment(state, point.addressee, inWords ? IN_WORDS.get(point) : number),
     reply({ text, body }) {
       const whole = judgement(points, feasible, ownText(text))
       // Each of the baseline's two calls writes only what it asks for.
