@@ -45,12 +45,14 @@ export function diff(conversation: Conversation, wanted: Wanted, redact: (text: 
   }
 
   const stale = postsOf(conversation, 'ready', 'blocked').filter(({ post }) => post.number !== verdict?.number)
-  const leaking = postsOf(conversation, 'notice').filter(({ post }) => leakingKeys.includes(post.key))
+  const isLeaking = (post: Post) => leakingKeys.includes(keyOf(post))
+  const standingNotices = postsOf(conversation, 'notice')
+  const leaking = standingNotices.filter(({ post }) => isLeaking(post) && !('verdict' in post))
   const needless = copies.filter((copy) => isBots(copy) && !copy.hasOtherText?.())
   const shown = wanted.questions.filter((one) => !isDeleted(conversation, one) && !isRestricted(conversation, one))
   // A run's comment repeats the checks of the verdict that it worked to. It goes first, while that verdict still shows why.
-  const hasLeakingVerdict = stale.some(({ post }) => leakingKeys.includes(keyOf(post)))
-  const runs = hasLeakingVerdict ? postsOf(conversation, 'notice').filter(isBots) : []
+  const hasLeakingVerdict = stale.some(({ post }) => isLeaking(post))
+  const runs = standingNotices.filter(isBots).filter(({ post }) => hasLeakingVerdict || isLeaking(post))
   return [
     ...runs.flatMap(({ post }) => ('verdict' in post ? ensure(withoutIssueText(post)) : [])),
     ...stale.flatMap(({ post: { kind, number, language, overrule } }) =>

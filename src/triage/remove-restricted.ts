@@ -10,6 +10,7 @@ import { bodyOf } from './issue.ts'
 import { keyOf } from './posts.ts'
 import { isUndecided, transition } from './question-states.ts'
 import type { Judgement, Point, Question } from './records.ts'
+import { issueTextOf } from './run-notices.ts'
 import { createSourceFinder, isRestrictedSource, sourcesOfDecision } from './sources.ts'
 import { hashOf } from './text.ts'
 
@@ -36,6 +37,7 @@ export function removeRestrictedText(conversation: ConversationAt<'read'>): Conv
     if (post.kind !== 'notice') return false
     if (post.about === 'record') return isRestricted(conversation, post.question)
     if (post.about === 'response') return anyRestricted(conversation, post.sources)
+    if ('verdict' in post) return repeatsRestricted(conversation, issueTextOf(post), updated)
     return 'options' in post && removed.includes(post.number)
   }
 

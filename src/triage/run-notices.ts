@@ -63,6 +63,14 @@ export const RunNotice = z.discriminatedUnion('about', [
   z.object({ ...aboutEnd, about: z.literal('stopped'), blocker: text, reason: StopReason.optional() }),
 ])
 
+/** The parts of a closing comment that an agent, a model or a program wrote, and that may repeat the issue's words. */
+export function issueTextOf(post: RunNotice): string[] {
+  if (post.about === 'stopped') return [post.blocker, ...(post.reason?.quotes ?? [])]
+  if (post.about !== 'finished' || !post.report) return []
+  const { summary, agentSays, requirements } = post.report
+  return [summary, ...agentSays.items, ...requirements.flatMap(({ text, doubt }) => [text, doubt?.why ?? ''])]
+}
+
 /** A closing comment without the parts that repeat the issue's words, for when some of those have been restricted. */
 export function withoutIssueText(post: RunNotice): RunNotice {
   if (post.about === 'finished') return { ...post, report: undefined }

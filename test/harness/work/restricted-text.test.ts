@@ -82,3 +82,22 @@ test('a restricted ready comment is repeated in no commit, pull request or closi
   expect(await work()).toEqual(['done'])
   expect(history() + seen.read('body') + issue.closing()).not.toContain('Zebrabank')
 })
+
+test.each([
+  ['done', `${WORK}; echo 'Warning: ${SECRET}'`],
+  ['blocked', `echo '${SECRET}' >&2; exit 1`],
+])(
+  "the closing comment of a %s run loses the agent's quote of a comment that is restricted later",
+  async (end, script) => {
+    const { issue, work, coder } = await startWork({ script })
+    const comment = issue.say('ann', `${SECRET}.`)
+    await issue.ready()
+    expect([await work(), issue.closing()]).toEqual([[end], expect.stringContaining('Zebrabank')])
+    comment.restricted = true
+    await issue.ping()
+    await vi.waitFor(() => expect(issue.closing()).not.toContain('Zebrabank'), { timeout: 5000 })
+    // The comment still ends the run.
+    await work()
+    expect(coder.prompts()).toHaveLength(1)
+  },
+)
