@@ -1,6 +1,7 @@
 import { settingsFor } from '../app/settings.ts'
 import type { SecretName } from '../config/secrets.ts'
 import type { Repository } from '../git/repository.ts'
+import { guardEnv } from '../git/trusted-env.ts'
 import { checkoutIdOf } from '../harness/work/checkout-id.ts'
 import type { Tracker, Worker } from '../harness/work/worker.ts'
 import { createContextReader } from '../judge/index.ts'
@@ -43,8 +44,8 @@ export async function openWorker(wiring: Wiring, repository: Repository): Promis
       `YOUTRACK_TOKEN belongs to ${account}, whose claims would not count. Use the bot's or the agent's token.`,
     )
   }
-  const own = { checkoutId: await checkoutIdOf(repository), trustedEnv: withoutServiceSecrets(wiring) }
-  return { ...runner, ...tracker, ...own, repository }
+  const trustedEnv = await guardEnv(repository, withoutServiceSecrets(wiring))
+  return { ...runner, ...tracker, repository, checkoutId: await checkoutIdOf(repository), trustedEnv }
 }
 
 /** Drops each secret under its own name, as a file, and as a copy. */

@@ -24,11 +24,12 @@ interface Wanted {
 export async function checkCleanCheckout(job: IssueJob, { commit, commands, changed, takesRewrites }: Wanted) {
   const { run, worker } = job
   const path = cleanCheckoutOf(run.repository.root)
-  await addWorktree(worker.repository, path, { commit }, worker.trustedEnv)
+  const env = await worker.trustedEnv(worker.repository)
+  await addWorktree(worker.repository, path, { commit }, env)
   try {
     if (commands.length) await leaveOutPlans(job, path)
     const before = hashesOf(path, takesRewrites ? changed : [])
-    const failedUpdate = await checkOutSubmodules(job, path, changed)
+    const failedUpdate = await checkOutSubmodules(job, path, changed, env)
     const failed = failedUpdate ?? (commands.length ? await runSetup(run, path) : undefined)
     if (failed) return { checks: [failed], isRewritten: false }
     const checks = await runChecks(commands, { ...run.process, cwd: join(path, run.repository.packageDir) }, run.redact)
@@ -50,10 +51,10 @@ async function leaveOutPlans({ worker }: IssueJob, path: string): Promise<void> 
   await git([...committer, '-c', 'maintenance.auto=false', 'commit', ...flags, '--', PLANS])
 }
 
-async function checkOutSubmodules({ run, worker }: IssueJob, path: string, changed: string[]) {
+async function checkOutSubmodules({ run, worker }: IssueJob, path: string, changed: string[], env: NodeJS.ProcessEnv) {
   try {
     // A submodule that the agent added from a folder on this machine would be missing everywhere else.
-    await updateSubmodules(worker.repository, path, worker.trustedEnv, !changed.includes('.gitmodules'))
+    await updateSubmodules(worker.repository, path, env, !changed.includes('.gitmodules'))
     return undefined
   } catch (error) {
     if (!(error instanceof UsageError)) throw error

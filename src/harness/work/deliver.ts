@@ -31,7 +31,7 @@ export async function deliver(job: IssueJob, verified: Verified): Promise<string
   const BODY_FILE = join(recordDir, 'body.md')
   writeWhole(BODY_FILE, body)
   const variables = { BRANCH: branchOf(job.slug), BASE: job.fetched.base.name, ISSUE_ID: issueOf(job).key }
-  const env = { ...unattendedEnv(worker.trustedEnv), ...variables, TITLE: title, BODY_FILE }
+  const env = { ...unattendedEnv(await worker.trustedEnv(run.repository)), ...variables, TITLE: title, BODY_FILE }
 
   let url: string | undefined
   for (const [at, command] of run.agent.deliver.entries()) {

@@ -62,8 +62,9 @@ async function makeWorktree(claimed: ClaimedIssue, broken: string | undefined): 
   if (isNewBranch) save(claimed, { start: undefined, verified: undefined, plan: 'wanted' })
   const target = { branch: branchOf(slug), start: isNewBranch ? (fetched.pushed ?? fetched.base.commit) : undefined }
   const path = newPath(worker, slug)
-  await addWorktree(worker.repository, path, target, worker.trustedEnv)
-  await updateSubmodules(worker.repository, path, worker.trustedEnv, true)
+  const env = await worker.trustedEnv(worker.repository)
+  await addWorktree(worker.repository, path, target, env)
+  await updateSubmodules(worker.repository, path, env, true)
   const worktree = await openRepository(path, worker.env)
   writeWhole(wholeMark(worktree), '')
   return worktree
@@ -84,7 +85,7 @@ export async function mergeNewCommits(job: IssueJob): Promise<void> {
       throw new Blocker('conflict', message, { names: conflicts, quotes: [`${branchOf(slug)} ← ${name}`] })
     }
   }
-  await updateSubmodules(repository, repository.root, worker.trustedEnv, true)
+  await updateSubmodules(repository, repository.root, await worker.trustedEnv(repository), true)
   save(job, { start: await headOf(run) })
 }
 

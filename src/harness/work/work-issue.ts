@@ -117,7 +117,8 @@ async function startOrResume(worker: Worker, state: IssueState, { step = false, 
     const report = `${key} waits, since its branch ${branch} is checked out in ${other}. Switch to another branch there.`
     return { end: 'waiting', report }
   }
-  const fetched = await fetchBase(worker.repository, { base: worker.agent.base, branch }, worker.trustedEnv)
+  const env = await worker.trustedEnv(worker.repository)
+  const fetched = await fetchBase(worker.repository, { base: worker.agent.base, branch }, env)
   const claim = held ?? (await postClaim(worker, state, slug))
   if (!claim) return notOurs(key)
 

@@ -1,5 +1,6 @@
 import type { TrackerAccess } from '../../app/issue-state.ts'
 import type { Repository } from '../../git/repository.ts'
+import type { TrustedEnv } from '../../git/trusted-env.ts'
 import type { ReadContext } from '../../judge/index.ts'
 import type { Runner } from '../run/run.ts'
 
@@ -14,5 +15,5 @@ export interface Worker extends Runner, Tracker {
   /** Names the checkout in claims and in the paths of its worktrees. */
   checkoutId: string
   /** The whole environment but for the service's secrets. It is for fetching and delivering, and never for the agent. */
-  trustedEnv: NodeJS.ProcessEnv
+  trustedEnv: TrustedEnv
 }

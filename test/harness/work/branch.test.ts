@@ -103,6 +103,32 @@ describe('delivery', () => {
     expect([seen.has('hook'), seen.has('title')]).toEqual([false, false])
   })
 
+  test.each([
+    ['git config remote.origin.receivepack', 'remote.origin.receivepack'],
+    ['git config credential.helper', 'credential.helper'],
+    ['git config extensions.worktreeConfig true; git config --worktree core.sshCommand', 'core.sshcommand'],
+  ])('gives its logins to no program that the agent names with `%s`', async (command, key) => {
+    const seen = scratch()
+    const { issue, work, repo } = await startWork({
+      script: `${WORK}; ${command} 'env > ${seen.path('env')}; git-receive-pack'`,
+      settings: { deliver: [PUSH, `touch ${seen.path('delivered')}`] },
+    })
+    addRemote(repo)
+    await issue.ready()
+    expect([await work(repo), issue.closing()]).toEqual([['blocked'], expect.stringContaining(key)])
+    expect([seen.has('env'), seen.has('delivered')]).toEqual([false, false])
+  })
+
+  test("keeps the user's own git settings, and those of Git LFS", async () => {
+    const { issue, work, repo } = await startWork({
+      settings: { setup: ['git config filter.lfs.clean "git-lfs clean -- %f"'], deliver: [PUSH] },
+    })
+    addRemote(repo)
+    repo.git('config', 'credential.helper', 'store')
+    await issue.ready()
+    expect(await work(repo)).toEqual(['done'])
+  })
+
   test('starts no script that the agent has changed', async () => {
     const { issue, work, repo } = await startWork({
       script: 'echo "touch $home/ran" > src/ship.sh',
