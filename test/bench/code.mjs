@@ -1,4 +1,5 @@
-// The speed of the code search, on real repositories. Name their git folders as arguments, or in BENCH_REPOSITORIES.
+// The speed of the code search, on real repositories. BENCH_REPOSITORIES lists their git folders, as PATH does.
+// Without it, this project's own repository is measured.
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -8,7 +9,7 @@ import { fileURLToPath } from 'node:url'
 import { execaNode } from 'execa'
 import { createCodebases } from '../../dist/code/index.js'
 import { repository } from '../../dist/config/repository-schema.js'
-import { atMost, markdownTable, verdictOn } from './rig/table.mjs'
+import { atMost } from './rig/table.mjs'
 import { inTurn, median, percentile } from './rig/timing.mjs'
 
 const SELF = fileURLToPath(import.meta.url)
@@ -75,11 +76,13 @@ async function measureOne(source) {
   return { files: paths.length, fetchMs, indexMs, stallMs: stalls.max / 1e6, searches, pushes, megabytes }
 }
 
-export async function measure(sources = process.env.BENCH_REPOSITORIES?.split(delimiter) ?? []) {
-  if (sources.length === 0) throw new Error('Usage: node test/bench/code.mjs <git folder>...')
+export async function measure() {
+  const sources = process.env.BENCH_REPOSITORIES?.split(delimiter) ?? [
+    fileURLToPath(new URL('../../.git', import.meta.url)),
+  ]
   const rows = await inTurn(sources.length, async (at) => {
     // In a process of its own, since the peak of memory cannot be reset.
-    const { stdout } = await execaNode(SELF, ['--one', sources[at]])
+    const { stdout } = await execaNode(SELF, [sources[at]])
     const { files, fetchMs, indexMs, stallMs, searches, pushes, megabytes } = JSON.parse(stdout)
     return [
       { figure: 'first fetch from a local folder (s)', value: fetchMs / 1000 },
@@ -94,9 +97,4 @@ export async function measure(sources = process.env.BENCH_REPOSITORIES?.split(de
   return rows.flat()
 }
 
-if (process.argv[1] === SELF) {
-  const [first, ...rest] = process.argv.slice(2)
-  if (first === '--one') console.log(JSON.stringify(await measureOne(rest[0])))
-  else
-    console.log(markdownTable((await measure(process.argv.slice(2))).map((row) => ({ ...row, goal: verdictOn(row) }))))
-}
+if (process.argv[1] === SELF) console.log(JSON.stringify(await measureOne(process.argv[2])))

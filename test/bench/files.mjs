@@ -2,7 +2,6 @@
 import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import { execa } from 'execa'
 import sharp from 'sharp'
 import { createFileReader } from '../../dist/attachments/read.js'
@@ -94,5 +93,3 @@ export async function measure() {
     ...(await memoryWith(`${ISSUES} issues with the costliest pictures`, worst, false)),
   ]
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(await measure(), ['work', 'figure', 'value'])

@@ -1,4 +1,4 @@
-// Runs the benchmarks, or those that are named, and prints the tables of docs/performance.md.
+// Runs the benchmarks, or those that are named, and prints their figures as Markdown tables.
 import { cpus, loadavg, totalmem, type } from 'node:os'
 import { fileURLToPath } from 'node:url'
 import { execaNode } from 'execa'
@@ -11,6 +11,10 @@ const PARTS = {
   webhooks: 'Webhooks',
   burst: 'A burst',
   bulk: 'A bulk edit',
+  code: 'The code search',
+  'memory-search': 'The search for decisions',
+  files: 'Attachments',
+  scan: 'A scan',
   sweep: 'The sweep',
   dashboard: 'The dashboard',
   start: 'Start and memory',

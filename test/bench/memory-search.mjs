@@ -1,10 +1,9 @@
 // Times the search for earlier decisions, on both stores.
-import { fileURLToPath } from 'node:url'
 import { openDecisions, readPairs } from './rig/decisions.mjs'
 import { otherDecisions } from './rig/other-decisions.mjs'
 import { seeded } from './rig/random.mjs'
 import { loadPostgres } from './rig/support.mjs'
-import { atMost, markdownTable, verdictOn } from './rig/table.mjs'
+import { atMost } from './rig/table.mjs'
 import { inTurn, median, percentile, times } from './rig/timing.mjs'
 
 const DECISIONS = 10_000
@@ -60,8 +59,4 @@ export async function measure() {
   } finally {
     await postgres.close()
   }
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log(markdownTable((await measure()).map((row) => ({ ...row, goal: verdictOn(row) }))))
 }

@@ -1,7 +1,6 @@
 // A scan of 200 issues, from the command's start to its end, beside the time that the model alone would take.
-import { fileURLToPath } from 'node:url'
 import { points } from './rig/support.mjs'
-import { atMost, markdownTable, verdictOn } from './rig/table.mjs'
+import { atMost } from './rig/table.mjs'
 import { times } from './rig/timing.mjs'
 import { USUAL_PACE, withWorld } from './rig/world.mjs'
 
@@ -45,8 +44,4 @@ export function measure() {
       { figure: 'model calls of a second scan', value: calls.length, goal: atMost(0) },
     ].map((row) => ({ work: `A scan of ${ISSUES} issues, ${CONCURRENCY} at once`, ...row }))
   })
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log(markdownTable((await measure()).map((row) => ({ ...row, goal: verdictOn(row) }))))
 }
