@@ -1,4 +1,4 @@
-import { type JudgingModel, judge, type ReadContext } from '../judge/index.ts'
+import { type JudgingModel, judge, type ReadContext, withRoomForFiles } from '../judge/index.ts'
 import { withRetries } from '../lib/retry.ts'
 import type { AskOptions } from '../model/client.ts'
 import {
@@ -43,10 +43,8 @@ export async function preview(tools: PreviewTools, issue: Issue, options: AskOpt
 
   let { conversation, steps } = decideWith(null)
   if (steps.status === 'unjudged') {
-    const judgement = await withRetries(
-      async () => judge(conversation, await readContext(conversation), model, options),
-      options.signal,
-    )
+    const readAndJudge = async (read: ReadContext) => judge(conversation, await read(conversation), model, options)
+    const judgement = await withRetries(() => withRoomForFiles(conversation, readContext, readAndJudge), options.signal)
     steps = decideWith(judgement).steps
   }
   const comments = steps.writes.flatMap((write) =>

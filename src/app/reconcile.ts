@@ -1,5 +1,6 @@
 import { RECOVERED } from '../jobs/failure.ts'
 import type { ServiceParts } from '../jobs/parts.ts'
+import { withRoomForFiles } from '../judge/index.ts'
 import type { IssueRecord } from '../store/issues.ts'
 import { hasSameText, type JobRun, judgeIssue, needsCall, settle } from './job-judge.ts'
 import { readSnapshot, type Snapshot, toSnapshot } from './job-read.ts'
@@ -14,7 +15,11 @@ export async function reconcile(parts: ServiceParts, run: JobRun, stored: IssueR
   const snapshot = await readSnapshot(parts, record)
   if (!snapshot) return notFound(parts, run, record)
   if (!needsCall(parts, snapshot)) return writeIssue(parts, run, snapshot)
-  if (!snapshot.isBulk) return judgeAndWrite(parts, run, snapshot)
+  const judgeWhenThereIsRoom = () =>
+    withRoomForFiles(snapshot.conversation, parts.readContext, (readContext) =>
+      judgeAndWrite({ ...parts, readContext }, run, snapshot),
+    )
+  if (!snapshot.isBulk) return judgeWhenThereIsRoom()
 
   const turn = parts.bulk.takeTurn()
   if (typeof turn === 'string')
@@ -22,7 +27,7 @@ export async function reconcile(parts: ServiceParts, run: JobRun, stored: IssueR
   try {
     // It must no longer be found among those that wait.
     await run.save(snapshot.record)
-    return await judgeAndWrite(parts, run, snapshot)
+    return await judgeWhenThereIsRoom()
   } finally {
     turn.release()
   }

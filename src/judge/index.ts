@@ -24,6 +24,7 @@ export { codeQueryOf } from './context/code.ts'
 export { type ContextTools, createContextReader, type Material, type ReadContext } from './context/index.ts'
 export { readOtherIssue, sharedDecisions } from './other-issue.ts'
 export { Reply } from './reply.ts'
+export { withRoomForFiles } from './room-for-files.ts'
 
 const MOST_LOOKS = 2
 /** Room that the context leaves for a repair call, which holds the first reply too. */

@@ -86,10 +86,12 @@ export async function measure() {
   const costly = await sharp({ create: { width: 10_000, height: 10_000, channels: 3, background: 'grey' } })
     .jpeg({ progressive: true, chromaSubsampling: '4:4:4' })
     .toBuffer()
+  const smallPhoto = await noise(760).jpeg().toBuffer()
   const worst = (at) => [...times(4, () => grainy), at % 2 ? largest : costly]
   return [
     ...(await readingTimes()),
     ...(await memoryWith(`${ISSUES} issues with four large screenshots`, () => large, true)),
     ...(await memoryWith(`${ISSUES} issues with the costliest pictures`, worst, false)),
+    ...(await memoryWith(`${ISSUES} issues with 40 photos each`, () => times(40, () => smallPhoto), false)),
   ]
 }

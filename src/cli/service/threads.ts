@@ -2,8 +2,11 @@ import { Worker } from 'node:worker_threads'
 import type { Config } from '../../config/schema.ts'
 import { packageFile } from '../../lib/files.ts'
 
-/** V8 would let the space for new objects grow to 48 MB or more in a burst, and keep it. */
-const JOBS_HEAP = { maxYoungGenerationSizeMb: 8 }
+/**
+ * V8 would let the space for new objects grow to 48 MB or more in a burst, and keep it. And the higher the limit for old
+ * objects, the more garbage it lets pile up: four times the live heap, on a large machine.
+ */
+const JOBS_HEAP = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 768 }
 
 /**
  * Starts the service with its jobs in a thread of their own, so that no job holds up a webhook. If that thread ends or
