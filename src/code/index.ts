@@ -4,6 +4,7 @@ import type { CheckoutOptions, CodebasesOptions, OpenOptions, Repositories } fro
 import type { Checkout, Codebase } from './types.ts'
 
 export type { RepositoryConfig } from '../config/repository-schema.ts'
+export { isInMap } from './map.ts'
 export type { Checkout, Codebase, CodeQuery, Excerpt } from './types.ts'
 
 export interface Codebases {

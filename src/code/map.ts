@@ -49,6 +49,14 @@ export function drawMap(files: CodeFile[], ranked: CodeFile[], tokens: number): 
     .join('\n')
 }
 
+/** Whether a map from `drawMap` names the file. */
+export function isInMap(map: string, path: string): boolean {
+  const start = `${folderOf(path)}: `
+  const lines = map.split('\n').filter((line) => line.startsWith(start))
+  const name = nameOf(path)
+  return !/^\+\d+ more$/.test(name) && lines.some((line) => line.slice(start.length).split(', ').includes(name))
+}
+
 /** The top folders, and those that lead to source files; the upper ones first. */
 function sourceFolders(files: CodeFile[]): string[] {
   const folders = new Set<string>()

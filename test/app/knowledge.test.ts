@@ -46,6 +46,18 @@ test("the model looks at the code, later calls start with that, and a guest's is
   expect(guests.calls.map(({ text }) => text.includes('<map>\n'))).toEqual([false, true])
 })
 
+test('a file that only the map shows may be named as one to change, but proves nothing done', async () => {
+  const SCHEMA = 'db/schema.sql'
+  const { dir } = makeRepository({ [SCHEMA]: 'create table zzz ();', 'src/remind.ts': 'remind(order.unpaid)' })
+  const world = await startWorld({ config: { projects: { DEMO: { repository: { url: dir } } } } })
+  const issue = world.issue()
+  const hold = { reason: 'done', text: 'The reminders are sent already.', issue: null, evidence: null, parts: [] }
+  issue.reply = () => ({ ...CLEAR, hold, files: [SCHEMA, 'db/imagined.sql'] })
+  await issue.ping()
+  expect((await issue.posted('ready')).text).toContain(`**Files:** \`${SCHEMA}\`\n`)
+  expect(issue.calls[0].text).not.toContain('create table')
+})
+
 test('fields, links and articles are read, and leave the comments when they are restricted', async () => {
   const world = await startWorld()
   const { tracker } = world

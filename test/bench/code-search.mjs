@@ -2,10 +2,10 @@
 // and either `changed` ([path, first line, last line] of the fix) or `files`. The map names each `repo`'s git folder.
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
-import { createCodebases } from '../../dist/code/index.js'
+import { createCodebases, isInMap } from '../../dist/code/index.js'
 import { repository } from '../../dist/config/repository-schema.js'
 import { readText } from '../../dist/lib/files.js'
 
@@ -22,12 +22,6 @@ const rows = readText(positionals[0])
   .filter((line) => line.trim())
   .map((line, at) => ({ ...JSON.parse(line), half: at % 2 ? 'odd' : 'even' }))
   .filter(({ half }) => half === (values.half ?? half))
-
-function isInMap(map, path) {
-  const start = `${dirname(path)}/: `
-  const line = map.split('\n').find((text) => text.startsWith(start))
-  return !!line?.slice(start.length).split(', ').includes(basename(path))
-}
 
 function score(row, { map, excerpts }) {
   const paths = row.files ?? row.changed.map(([path]) => path)

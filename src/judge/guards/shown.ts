@@ -1,4 +1,5 @@
 // The model may name only the files, issues and decisions that it was shown.
+import { isInMap } from '../../code/index.ts'
 import {
   bodyOf,
   type Conversation,
@@ -16,8 +17,13 @@ import { haveOnlyPassersByWritten } from './change.ts'
 
 const MOST_FILES = 10
 
-export function checkFiles(named: string[], { code }: Material, shownBefore: string[] = []): string[] {
-  const shown = new Set([...allExcerpts(code).map(({ path }) => path), ...shownBefore])
+const wasRead = ({ code }: Material, path: string) => allExcerpts(code).some((excerpt) => excerpt.path === path)
+
+/** The map is enough to tell that a schema or a translation file must change. */
+export function checkFiles(named: string[], material: Material, shownBefore: string[] = []): string[] {
+  const { code } = material
+  const isShown = (path: string) =>
+    wasRead(material, path) || shownBefore.includes(path) || (code !== null && isInMap(code.map, path))
   const paths = named.map((name) =>
     name
       .trim()
@@ -27,8 +33,8 @@ export function checkFiles(named: string[], { code }: Material, shownBefore: str
   // With several repositories, the model may put a repository's name first.
   const names = code?.codebase.commits.map(({ repository }) => `${repository}/`) ?? []
   const inRepository = (path: string) =>
-    path.slice(shown.has(path) ? 0 : names.find((name) => path.startsWith(name))?.length)
-  return [...new Set(paths.map(inRepository))].filter((path) => shown.has(path)).slice(0, MOST_FILES)
+    path.slice(isShown(path) ? 0 : names.find((name) => path.startsWith(name))?.length)
+  return [...new Set(paths.map(inRepository))].filter(isShown).slice(0, MOST_FILES)
 }
 
 export const decisionId = ({ issue, number }: Recalled): string => `${issue}#${number}`
@@ -57,7 +63,8 @@ export function checkHold(conversation: Conversation, { hold, files }: Reply, ma
   }
   switch (hold.reason) {
     case 'done': {
-      const items = checkFiles(files, material)
+      // A file's name does not show what it does.
+      const items = checkFiles(files, material).filter((path) => wasRead(material, path))
       return items.length > 0 ? { ...toReporter, items, ground: grounds.done() } : null
     }
     case 'duplicate': {
