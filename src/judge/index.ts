@@ -1,4 +1,5 @@
 // The judge: what the model is shown, what it is asked, and how far its reply is believed. Other folders import only this.
+import { maskSecrets } from '../lib/secret-scan.ts'
 import type { AskOptions, Model } from '../model/client.ts'
 import { loadLanguageDetector } from '../model/language.ts'
 import type { Part, Prompt } from '../model/prompt.ts'
@@ -57,6 +58,10 @@ export async function judge(
   }
 }
 
+/** People paste keys and passwords into issues, and the model needs none of them. */
+const withoutSecrets = (parts: Part[]): Promise<Part[]> =>
+  Promise.all(parts.map((part) => (typeof part === 'string' ? maskSecrets(part) : part)))
+
 async function ask(
   conversation: Conversation,
   shown: Material,
@@ -64,8 +69,10 @@ async function ask(
   model: JudgingModel,
   options: AskOptions,
 ): Promise<Reply> {
+  const unmasked = triagePrompt(conversation, shown, canLook)
   const prompt: Prompt<Reply> = {
-    ...triagePrompt(conversation, shown, canLook),
+    ...unmasked,
+    content: await withoutSecrets(unmasked.content),
     faults: (reply) => (canLook && reply.look.length > 0 ? [] : findFaults(conversation, reply, shown)),
   }
   const askOnce = async () => afterRepair(conversation, await model.ask(prompt, options), shown)
@@ -84,7 +91,7 @@ export async function describeIssue<Answer>(
   const shown = await whatFits(material, (some) =>
     tools.model.fits(promptWith(issueParts(conversation, some)), REPAIR_TOKENS),
   )
-  return { parts: issueParts(conversation, shown), unread: shown.unread }
+  return { parts: await withoutSecrets(issueParts(conversation, shown)), unread: shown.unread }
 }
 
 /** The real prompt and schema on a made-up issue, with none of the guards, to try a model server. */

@@ -49,13 +49,16 @@ const CERTAIN: Record<string, RegExp> = {
 /** These also match test data. That is reason enough to hide them, but not to refuse a commit. */
 const LIKELY: Record<string, RegExp> = {
   'password in a URL': URL_PASSWORD,
-  'password in a query': /[?&;]password=(?<value>[^\s&;'"`]+)/dgi,
+  'password in a query': /[?&;]password=(?<value>(?:(?!<\/)[^\s&;'"`]){1,2000})/dgi,
   'JSON web token': /\beyJ[\w-]{10,4000}\.eyJ[\w-]{10,}\.[\w-]{10,}/dg,
   'authorization header': /\b(?:Bearer|Basic) (?<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)/dg,
   'quoted credential':
     /(?:password|passwd|pwd|secret|token|(?:api|secret|access|private)[_-]?key)["']?[ \t]*(?::=|=>|[:=])[ \t]*["'`](?<value>(?=[^\s"'`]{0,200}\d)[^\s"'`]{8,})["'`]/dgi,
   'credential in a setting':
-    /(?:password|passwd|pwd|secret|token|_auth|(?:api|secret|access|private)[_-]?key)(?:=|: | = )(?<value>(?=[\w+/!@#%^*~-]{0,200}\d)[\w+/!@#%^*~-]{8,200}=*)(?=[;&"'`]|[ \t]*$)/dgim,
+    /(?:password|passwd|pwd|secret|token|_auth|(?:api|secret|access|private)[_-]?key)(?:=|: | = )(?<value>(?=[\w+/!@#%^*~-]{0,200}\d)[\w+/!@#%^*~-]{8,200}=*)(?=[;&"'`]|[ \t]*(?:$|<\/))/dgim,
+  // In code, a shorter value or one that says "password" is mostly the name of a type or a variable.
+  'password with no digit':
+    /(?:password|passwd|pwd)["']?(?:=|: | = )["']?(?<value>(?![\w!@#%^*~-]{0,200}(?:pass|pwd))[a-z!@#%^*~-]{14,200})(?=["']|[ \t]*(?:$|<\/))/dgim,
 }
 
 /** What stands for a value in a template, such as `$DB_PASSWORD`, `%s` or `<password>`. */

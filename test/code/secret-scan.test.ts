@@ -38,6 +38,10 @@ test.each([
   ['postgres://app:secret@db/app', 'postgres://app:[secret]@db/app'],
   ['jdbc:mysql://db/app?user=app&password=swordfish&ssl=1', 'jdbc:mysql://db/app?user=app&password=[secret]&ssl=1'],
   ['const password = "hunter2hunter2"', 'const password = "[secret]"'],
+  ['password: CorrectHorseBattery', 'password: [secret]'],
+  ['{"pwd": "correct-horse-battery"}', '{"pwd": "[secret]"}'],
+  ['<p>token: k3yk3yk3yk3y</p>', '<p>token: [secret]</p>'],
+  ['<p>/login?password=swordfish</p>', '<p>/login?password=[secret]</p>'],
   ['  api_key: k3yk3yk3yk3y', '  api_key: [secret]'],
   ['Server=db;Password=Tr0ub4dor;Pooling=true', 'Server=db;Password=[secret];Pooling=true'],
 ])('%s is masked, but refuses no commit', async (text, masked) => {
@@ -48,6 +52,8 @@ test.each([
   'postgres://app:$DB_PASSWORD@db/app',
   'https://example.com:8443/users/@ann',
   'const token = readToken(request)',
+  'password = hashedUserPassword',
+  '  password: SecureString',
   '"password": "Enter your password"',
   `if (pem.startsWith('-----BEGIN ${'PRIVATE'} KEY-----')) return parse(pem)`,
 ])('%s is left alone', async (text) => {
