@@ -126,17 +126,19 @@ async function saveAndWrite(
   }
 }
 
-/** Keeps the issue's decisions for later issues, and notes which other issues it must hear of. */
+/** Keeps the issue's decisions and subject for later issues, and notes which other issues it must hear of. */
 async function updateMemory(
   { store, youtrack }: ServiceParts,
   conversation: Conversation,
   { memory }: IssueRecord,
 ): Promise<void> {
   const { issue, judgement } = conversation
+  const keywords = judgement?.keywords ?? []
+  const filed = { issueId: issue.id, issueKey: issue.key, project: issue.project.key, created: issue.created }
   const decisions = sharedDecisions(conversation).map(({ issue: issueKey, by, ...decision }) => ({
     ...decision,
     ...{ issueKey, decidedBy: by, project: issue.project.key, summary: youtrack.redact(issue.summary) },
-    keywords: judgement?.keywords ?? [],
+    keywords,
   }))
   const posts = [...conversation.posted.values()].map(({ post }) => post)
   const drawnOn = sourcesOf(posts, memory).flatMap((id) => readOutsideSource(id)?.key ?? [])
@@ -144,6 +146,7 @@ async function updateMemory(
   const awaited = issue.links.filter(({ kind }) => kind === 'dependsOn').map(({ key }) => key)
   await Promise.all([
     store.decisions.replace(issue.id, decisions),
+    store.subjects.replace(filed, issue.resolved || issue.restricted ? [] : keywords),
     store.references.replace(issue.id, [...new Set([...awaited, ...drawnOn])]),
   ])
 }

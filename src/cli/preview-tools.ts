@@ -8,7 +8,7 @@ import { createContextReader } from '../judge/index.ts'
 import { withRetries } from '../lib/retry.ts'
 import { createModel, type Model } from '../model/client.ts'
 import type { YouTrack } from '../youtrack/client.ts'
-import { storedDecisions } from './stored-decisions.ts'
+import { storedMemory } from './stored-memory.ts'
 
 /** What a command needs in order to judge issues as the service would. A draft needs no `youtrack`. */
 export async function openPreviewTools(
@@ -19,13 +19,13 @@ export async function openPreviewTools(
   const model = createModel(config.model, secrets)
   const codebases = createCodebases({ dataDir: config.dataDir, secrets })
   const warn = (message: string) => console.error(secrets.redact(message))
-  const decisions = storedDecisions(config.dataDir, secrets.get('DATABASE_URL'), warn)
+  const { close: closeMemory, ...memory } = storedMemory(config.dataDir, secrets.get('DATABASE_URL'), warn)
   const limits = { seesImages: config.model.images, maxInputTokens: model.provider.maxInputTokens }
   return {
     model,
     settings: settingsFor(config, youtrack && (await withRetries(youtrack.me))),
-    readContext: createContextReader({ youtrack, decisions, ...limits, openCode: projectCode(config, codebases) }),
+    readContext: createContextReader({ youtrack, ...memory, ...limits, openCode: projectCode(config, codebases) }),
     redact: secrets.redact,
-    close: async () => void (await Promise.all([codebases.close(), decisions.close()])),
+    close: async () => void (await Promise.all([codebases.close(), closeMemory()])),
   }
 }

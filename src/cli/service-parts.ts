@@ -47,6 +47,7 @@ export function createServiceParts(
     readContext: createContextReader({
       youtrack,
       decisions: store.decisions,
+      subjects: store.subjects,
       seesImages: config.model.images,
       maxInputTokens,
       openCode,

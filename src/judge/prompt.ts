@@ -90,6 +90,7 @@ function rulesFor(conversation: Conversation, { items, code }: Material, canLook
   const replies = questions.some((question) => hasLaterText(conversation, question))
   const mayClose = replies || !questions.some(isUndecided)
   const decisions = items.some((item) => item.decisions?.length)
+  const lacksKeywords = !conversation.judgement?.keywords.length
   const questionsLeft = Math.max(0, settings.questions.max - countedQuestions(conversation))
   const lifted = overrule?.grounds.filter((ground) => !ground.startsWith('dependency')) ?? []
   return {
@@ -113,6 +114,7 @@ function rulesFor(conversation: Conversation, { items, code }: Material, canLook
       team.members.some(({ language }) => language !== team.lead?.language) && { questionsLeft },
     translateInto:
       (decisions || (mayClose && questions.some(({ language }) => language !== reader))) && languageName(reader),
-    keywordsIn: questions.length > 0 && mayClose && [...languages].map(languageName).join(', '),
+    keywordsIn: (lacksKeywords || (questions.length > 0 && mayClose)) && [...languages].map(languageName).join(', '),
+    lacksKeywords,
   }
 }

@@ -3,12 +3,8 @@ import { sql } from 'kysely'
 import { storable } from './issues.ts'
 import { searchTerms } from './search-terms.ts'
 import type { Database, Tables } from './tables.ts'
+import { inProject, weighTerms } from './term-weights.ts'
 
-/** A long issue is searched by its opening, and of those words only the rarest are scored. */
-const MOST_QUERY_TERMS = 200
-const MOST_SCORED_TERMS = 24
-/** A word in more decisions than this says little about any of them, and counting further would be slow. */
-const MOST_PER_TERM = 400
 const MOST_TERMS_PER_DECISION = 150
 
 export type StoredDecision = Tables['decision']
@@ -31,27 +27,6 @@ function toRow(issueId: string, { keywords, ...decision }: NewDecision): StoredD
 export function decisionStore(db: Database) {
   const decisionsIn = (project: string | undefined) =>
     db.selectFrom('decision').$if(project !== undefined, (rows) => rows.where('project', '=', project ?? ''))
-
-  const inProject = (project: string | undefined) => (project === undefined ? sql`` : sql`and project = ${project}`)
-
-  /** The rarest of the terms that occur at all, each with a weight that grows with its rarity. */
-  async function weigh(terms: string[], project: string | undefined) {
-    const wanted = sql.join(terms.map((term) => sql`(cast(${term} as text))`))
-    const { rows } = await sql<{ term: string; count: number }>`
-      with wanted (term) as (values ${wanted})
-      select term, (
-        select count(*) from (
-          select 1 from "decisionTerm" t where t.term = wanted.term ${inProject(project)} limit ${MOST_PER_TERM}
-        ) found
-      ) as count from wanted`.execute(db)
-    const counted = rows.map(({ term, count }) => ({ term, count: Number(count) })).filter(({ count }) => count > 0)
-    const rarest = counted.sort((a, b) => a.count - b.count).slice(0, MOST_SCORED_TERMS)
-    const telling = rarest.filter(({ count }) => count < MOST_PER_TERM)
-    return (telling.length > 0 ? telling : rarest.slice(0, 1)).map(({ term, count }) => ({
-      term,
-      weight: Math.log(1 + MOST_PER_TERM / count),
-    }))
-  }
 
   return {
     /** Makes these the issue's only decisions. */
@@ -87,10 +62,8 @@ export function decisionStore(db: Database) {
 
     /** The decisions that share the most, and the rarest, words with the query. The best comes first. */
     async search({ query, project, limit }: { query: string; project?: string | undefined; limit: number }) {
-      const terms = searchTerms(query).slice(0, MOST_QUERY_TERMS)
-      const weighed = terms.length > 0 ? await weigh(terms, project) : []
-      if (weighed.length === 0) return []
-      const weights = sql.join(weighed.map(({ term, weight }) => sql`(cast(${term} as text), cast(${weight} as real))`))
+      const weights = await weighTerms(db, 'decisionTerm', query, project)
+      if (!weights) return []
       const { rows } = await sql<StoredDecision>`
         with weights (term, weight) as (values ${weights}),
         best as (

@@ -118,4 +118,16 @@ export const MIGRATIONS: Record<string, Migration> = {
       await createIndex(db, 'decisionTerm', 'issueId')
     },
   },
+
+  '003-subjects': {
+    async up(db) {
+      await createTable(
+        db,
+        'subjectTerm',
+        ['term', 'project', 'issueId'],
+        'term text, project text, issueId text, issueKey text, created real',
+      )
+      await createIndex(db, 'subjectTerm', 'issueId')
+    },
+  },
 }

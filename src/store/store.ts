@@ -7,6 +7,7 @@ import { ledger } from './ledger.ts'
 import type { Queue } from './queue.ts'
 import { referenceStore } from './references.ts'
 import { runStore } from './runs.ts'
+import { subjectStore } from './subjects.ts'
 import type { Database } from './tables.ts'
 
 export type Store = ReturnType<typeof createStore>
@@ -16,6 +17,7 @@ export const createStore = (db: Database, queue: Queue) => ({
   queue,
   issues: issueStore(db),
   decisions: decisionStore(db),
+  subjects: subjectStore(db),
   bulk: bulkStore(db),
   references: referenceStore(db),
   ledger: ledger(db),

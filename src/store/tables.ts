@@ -62,6 +62,7 @@ export interface Tables {
     terms: string
   }
   decisionTerm: { term: string; project: string; issueId: string; number: number }
+  subjectTerm: { term: string; project: string; issueId: string; issueKey: string; created: number }
   alias: { key: string; issueId: string }
   question: {
     issueId: string

@@ -58,6 +58,17 @@ test('a file that only the map shows may be named as one to change, but proves n
   expect(issue.calls[0].text).not.toContain('create table')
 })
 
+test('a key or password that people pasted into the issue does not reach the model', async () => {
+  const world = await startWorld()
+  const token = `ghp_${'a1B2c3'.repeat(6)}`
+  const issue = world.issue({ description: `${DESCRIPTION} It fails with ${token}` })
+  issue.say('ann', 'Try postgres://app:Hunter2Desc@db/shop\npassword: CorrectHorseBattery')
+  await issue.ping()
+  await issue.becomes('ready')
+  expect(issue.calls[0].text).toContain('postgres://app:[secret]@db/shop')
+  expect(issue.calls[0].text).not.toMatch(/ghp_|Hunter2|CorrectHorse/)
+})
+
 test('fields, links and articles are read, and leave the comments when they are restricted', async () => {
   const world = await startWorld()
   const { tracker } = world
@@ -120,6 +131,16 @@ test('a dependency is freed by the other issue, and a reaction is found by the s
   expect((await issue.posted('ready')).text).toContain(CHANNEL.options[1])
 })
 
+/** From the service's next start. */
+async function moveToPostgres(world) {
+  const postgres = await startPostgres()
+  onTestFinished(async () => {
+    await world.stop(0)
+    await postgres.close()
+  })
+  world.env.DATABASE_URL = postgres.url
+}
+
 describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (kind) => {
   test('after the data is lost, open questions and decisions are found again, also from another language', async () => {
     const world = await startWorld()
@@ -136,14 +157,7 @@ describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (
     await decided.becomes('ignored')
     await world.stop()
 
-    if (kind === 'PostgreSQL') {
-      const postgres = await startPostgres()
-      onTestFinished(async () => {
-        await world.stop(0)
-        await postgres.close()
-      })
-      world.env.DATABASE_URL = postgres.url
-    }
+    if (kind === 'PostgreSQL') await moveToPostgres(world)
     const backlog = world.issue({ points: [DELAY] })
     waiting.answer(DELAY, 'ann', 'a week')
     await world.serve({ dataDir: `${world.folder}/new` })
@@ -169,6 +183,34 @@ describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (
       { issue: decided.id, text: CHANNEL.options[1], by: 'olga' },
     ])
     expect(backlog.calls).toEqual([])
+  })
+
+  test('a duplicate in another language is shown the original, while that is older, open and public', async () => {
+    const world = await startWorld()
+    if (kind === 'PostgreSQL') await moveToPostgres(world)
+    await world.stop()
+    await world.serve()
+    const russian = { summary: 'Поиск по заметкам', description: 'Не работает.' }
+    const [original, resolved, restricted] = [world.issue(russian), world.issue(russian), world.issue(russian)]
+    for (const issue of [original, resolved, restricted]) {
+      issue.reply = () => ({ ...CLEAR, keywords: ['search, notes, memo', 'búsqueda, notas'] })
+      await issue.ping()
+      await issue.becomes('ready')
+    }
+    // The service hears of neither change.
+    world.tracker.edit(resolved.state, { resolved: true })
+    world.tracker.edit(restricted.state, { restricted: true })
+
+    const copy = world.issue({ summary: 'La búsqueda ignora las notas', description: 'Falla.' })
+    const hold = { reason: 'duplicate', text: 'It asks for the same.', issue: original.id, evidence: null, parts: [] }
+    copy.reply = () => ({ ...CLEAR, hold })
+    const other = world.issue({ summary: 'Imprimir notas', description: 'Hace falta.' })
+    await Promise.all([copy.ping(), other.ping()])
+    expect(readMarker((await copy.posted('blocked')).text).reason).toBe('duplicate')
+    expect(copy.calls[0].text.match(/similar and older: \S+\d/g)).toEqual([`similar and older: ${original.id}`])
+    expect(copy.calls[0].text).not.toContain(restricted.id)
+    await other.becomes('ready')
+    expect(other.calls[0].text).not.toContain(russian.summary)
   })
 })
 

@@ -140,6 +140,7 @@ export function simulate({ config: changes = {}, afterWrite = nothing, reporter 
       queue: { schedule: nothing },
       runs: { add: nothing },
       decisions: { replace: nothing },
+      subjects: { replace: nothing },
       references: { replace: nothing, referringTo: async () => [] },
       issues: {
         addAlias: nothing,

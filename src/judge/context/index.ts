@@ -28,7 +28,7 @@ export interface Material extends Context {
   code: ShownCode | null
 }
 
-export interface ContextTools extends Pick<SourceTools, 'decisions'> {
+export interface ContextTools extends Pick<SourceTools, 'decisions' | 'subjects'> {
   /** Absent for an issue that is in no tracker. */
   youtrack?: YouTrack | undefined
   seesImages: boolean
@@ -40,7 +40,7 @@ export interface ContextTools extends Pick<SourceTools, 'decisions'> {
 export type ReadContext = (conversation: Conversation, options?: { isLastTry?: boolean }) => Promise<Material>
 
 export function createContextReader(tools: ContextTools): ReadContext {
-  const { youtrack, decisions, maxInputTokens = Number.POSITIVE_INFINITY } = tools
+  const { youtrack, decisions, subjects, maxInputTokens = Number.POSITIVE_INFINITY } = tools
   const readFile = youtrack && createFileReader(youtrack.download, tools.seesImages)
 
   function readTracker(conversation: Conversation, isLastTry: boolean): Promise<Partial<Context>[]> {
@@ -48,6 +48,7 @@ export function createContextReader(tools: ContextTools): ReadContext {
     const sourceTools = {
       youtrack,
       decisions,
+      subjects,
       maxInputTokens,
       readFile,
       isLastTry,

@@ -1,6 +1,7 @@
 import type { Content } from '../../attachments/read.ts'
 import type { Image } from '../../model/prompt.ts'
 import type { DecisionStore } from '../../store/decisions.ts'
+import type { SubjectStore } from '../../store/subjects.ts'
 import { type Attachment, bodyOf, type Conversation, type Source } from '../../triage/index.ts'
 import type { YouTrack } from '../../youtrack/client.ts'
 import type { OtherIssue, SharedDecision } from '../other-issue.ts'
@@ -32,8 +33,9 @@ export interface Context {
 
 export interface SourceTools {
   youtrack: YouTrack
-  /** Absent where there is no database. */
+  /** These two are absent where there is no database. */
   decisions?: Pick<DecisionStore, 'latest' | 'search'> | undefined
+  subjects?: Pick<SubjectStore, 'search'> | undefined
   maxInputTokens: number
   readFile: (file: Attachment) => Promise<Content>
   /** Each issue is read once, however many sources want it. It fails with no error: the issue is then `undefined`. */

@@ -1,22 +1,22 @@
 import type { ContextTools } from '../judge/index.ts'
 import { messageOf } from '../lib/errors.ts'
-import type { DecisionStore } from '../store/decisions.ts'
+import type { Memory } from '../store/read-memory.ts'
 
 /** A database that cannot be reached may take seconds to say so, and a scan would wait that long for each issue. */
 const PAUSE_AFTER_FAULT_MS = 60_000
 
-/** The earlier decisions in the service's database. A command works without them, so trouble is only a warning. */
-export function storedDecisions(
+/** The earlier decisions and the issues' subjects in the service's database. A command works without them, so trouble is only a warning. */
+export function storedMemory(
   dataDir: string,
   databaseUrl: string | undefined,
   warn: (message: string) => void,
-): NonNullable<ContextTools['decisions']> & { close(): Promise<void> } {
+): Pick<ContextTools, 'decisions' | 'subjects'> & { close(): Promise<void> } {
   // The database's libraries take a while to load, and a draft with no tracker needs none of them.
-  const open = async () => (await import('../store/read-decisions.ts')).openDecisionReader(dataDir, databaseUrl)
+  const open = async () => (await import('../store/read-memory.ts')).openMemoryReader(dataDir, databaseUrl)
   let reader: ReturnType<typeof open> | undefined
   let pausedUntil = 0
 
-  async function read<Row>(query: (store: DecisionStore) => Promise<Row[]>): Promise<Row[]> {
+  async function read<Row>(query: (memory: Memory) => Promise<Row[]>): Promise<Row[]> {
     if (Date.now() < pausedUntil) return []
     try {
       reader ??= open()
@@ -29,8 +29,11 @@ export function storedDecisions(
   }
 
   return {
-    latest: (within) => read((store) => store.latest(within)),
-    search: (within) => read((store) => store.search(within)),
+    decisions: {
+      latest: (within) => read(({ decisions }) => decisions.latest(within)),
+      search: (within) => read(({ decisions }) => decisions.search(within)),
+    },
+    subjects: { search: (wanted) => read(({ subjects }) => subjects.search(wanted)) },
     close: async () => (await reader?.catch(() => undefined))?.close(),
   }
 }

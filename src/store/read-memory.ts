@@ -1,27 +1,35 @@
-// Reads the decisions from outside the service. It creates and migrates nothing, and never holds up the service.
+// Reads the decisions and the issues' subjects from outside the service. It creates and migrates nothing, and never holds up the service.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Kysely, PostgresDialect, SqliteDialect } from 'kysely'
 import { Fault, messageOf } from '../lib/errors.ts'
 import { type DecisionStore, decisionStore } from './decisions.ts'
 import { databaseFault, poolOptions } from './postgres-connection.ts'
-import type { Tables } from './tables.ts'
+import { type SubjectStore, subjectStore } from './subjects.ts'
+import type { Database, Tables } from './tables.ts'
 
 const POOL = { application_name: 'issue-triage-reader', max: 2, query_timeout: 30_000 }
 const UNDEFINED_TABLE = '42P01'
 
-interface DecisionReader {
-  /** Gives no rows where the service has not made its table of decisions yet. */
-  read<Row>(query: (store: DecisionStore) => Promise<Row[]>): Promise<Row[]>
+export interface Memory {
+  decisions: DecisionStore
+  subjects: SubjectStore
+}
+
+const memoryIn = (db: Database): Memory => ({ decisions: decisionStore(db), subjects: subjectStore(db) })
+
+interface MemoryReader {
+  /** Gives no rows where the service has not made the table yet. */
+  read<Row>(query: (memory: Memory) => Promise<Row[]>): Promise<Row[]>
   close(): Promise<void>
 }
 
-export async function openDecisionReader(dataDir: string, databaseUrl: string | undefined): Promise<DecisionReader> {
+export async function openMemoryReader(dataDir: string, databaseUrl: string | undefined): Promise<MemoryReader> {
   return databaseUrl ? postgresReader(databaseUrl) : sqliteReader(join(dataDir, 'app.db'))
 }
 
 /** The file is opened for each read, since the service may make or replace it while a command runs. */
-function sqliteReader(path: string): DecisionReader {
+function sqliteReader(path: string): MemoryReader {
   return {
     async read(query) {
       if (!existsSync(path)) return []
@@ -29,7 +37,7 @@ function sqliteReader(path: string): DecisionReader {
       const database = async () => new Sqlite(path, { readonly: true, fileMustExist: true })
       const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) })
       try {
-        return await query(decisionStore(db))
+        return await query(memoryIn(db))
       } catch (error) {
         if (messageOf(error).startsWith('no such table')) return []
         throw new Fault('database', `Cannot read ${path}: ${messageOf(error)}.`)
@@ -41,16 +49,16 @@ function sqliteReader(path: string): DecisionReader {
   }
 }
 
-async function postgresReader(url: string): Promise<DecisionReader> {
+async function postgresReader(url: string): Promise<MemoryReader> {
   const { default: pg } = await import('pg')
   const pool = new pg.Pool({ ...poolOptions(url), ...POOL })
   // An error event that nobody hears ends the process. The query on that connection fails too, and is reported.
   const ignore = () => {}
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore))
-  const store = decisionStore(new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }))
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) })
   return {
     read: (query) =>
-      query(store).catch((error) => {
+      query(memoryIn(db)).catch((error) => {
         if (error.code === UNDEFINED_TABLE) return []
         throw databaseFault(error)
       }),
