@@ -5,7 +5,7 @@ import { type Assessment, isUndecided, type Status } from '../triage/index.ts'
 
 const QUEUED_BECAUSE = {
   /** A webhook has come, and its job has not ended. This outranks every stored status. */
-  webhook: 'It is waiting to be looked at.',
+  webhook: 'It is waiting for its turn, or being looked at.',
   /** A workflow may call before YouTrack has committed a new issue, so a 404 is retried for a few seconds. */
   notFoundYet: 'YouTrack does not show the issue yet.',
   /** People wrote during the model's call, so its result was discarded and another job is due. */

@@ -3,7 +3,7 @@ import { openClaim } from '../app/claims.ts'
 import { type IssueState, readIssueState } from '../app/issue-state.ts'
 import { currentVerdict, isFinished, isUndecided, type Ready } from '../triage/index.ts'
 import { ShownQuestion, showQuestion } from './question.ts'
-import { defineTool, IssueId, urlOf } from './tool.ts'
+import { botLoginHint, defineTool, IssueId, urlOf } from './tool.ts'
 
 const decided = { question: z.string(), decision: z.string(), by: z.string().nullable() }
 
@@ -54,7 +54,10 @@ export const getTask = defineTool({
       questions: [],
     }
     // An ignored issue may be restricted, or a customer's ticket.
-    if (status === 'ignored') return { ...untold, reason, next: 'Triage does not cover this issue, so it has no task.' }
+    if (status === 'ignored') {
+      const next = `Triage does not cover this issue, so it has no task. ${botLoginHint(tracker) ?? ''}`.trim()
+      return { ...untold, reason, next }
+    }
     if (currentVerdict(conversation)?.restricted) {
       return { ...untold, reason: 'The comment that holds its verdict is restricted.', next: 'Do not work on it.' }
     }

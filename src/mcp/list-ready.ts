@@ -6,7 +6,7 @@ import { searchReadyIssues } from '../app/ready-issues.ts'
 import { Fault } from '../lib/errors.ts'
 import { withRetries } from '../lib/retry.ts'
 import { type IssueHead, isFinished } from '../triage/index.ts'
-import { defineTool, urlOf } from './tool.ts'
+import { botLoginHint, defineTool, urlOf } from './tool.ts'
 
 const AT_ONCE = 8
 
@@ -44,6 +44,7 @@ export const listReady = defineTool({
     issues: z.array(Listed),
     hasMore: z.boolean().describe('Whether the limit left out ready issues.'),
     unread: z.array(Unread).describe('Issues that may be ready, but could not be read.'),
+    hint: z.string().optional().describe('Why the list may be wrongly empty.'),
   }),
 
   async run({ project, limit }, tracker, signal) {
@@ -58,7 +59,8 @@ export const listReady = defineTool({
       else if (issues.length < limit) issues.push(found)
       else return { issues, hasMore: true, unread }
     }
-    return { issues, hasMore: false, unread }
+    const hint = issues.length === 0 && botLoginHint(tracker)
+    return { issues, hasMore: false, unread, ...(hint && { hint }) }
   },
 })
 

@@ -7,7 +7,7 @@ import type { Meter } from '../model/cost.ts'
 import { ISSUE_ID } from '../youtrack/ids.ts'
 
 /** What the tools work with. */
-export type Connections = PreviewTools & TrackerAccess & { model: Model; meter: Meter }
+export type Connections = PreviewTools & TrackerAccess & { model: Model; meter: Meter; hasBotLogin: boolean }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
   name: string
@@ -29,6 +29,12 @@ export const IssueId = z
   .trim()
   .refine((id) => ISSUE_ID.test(id), 'Give an issue id, such as DEMO-7.')
   .describe('The id of the issue, such as DEMO-7.')
+
+/** Under a person's token, the bot's verdicts count only if the config names the bot. */
+export function botLoginHint({ settings, hasBotLogin }: Connections): string | null {
+  if (hasBotLogin) return null
+  return `The token's account, ${settings.bot}, is taken for the triage bot. If it is not, set youtrack.botLogin in the config.`
+}
 
 export const urlOf = ({ youtrack }: TrackerAccess, key: string): string =>
   `${youtrack.url}/issue/${encodeURIComponent(key)}`

@@ -16,6 +16,8 @@ const ISSUES_PER_CALL_SLOT = 2
 /** When a server fails this many issues in a row, it would fail the rest too. */
 const FAILURES_TO_STOP = 5
 
+export const PAST_THE_CAP = 'Judging it could take this scan past --max-usd.'
+
 interface ScanOptions {
   cache: Cache
   meter: Meter
@@ -71,7 +73,7 @@ export function judgeAll(
       if (error instanceof UsageError) throw error
       if (isServerFailure(error)) failuresInARow += 1
       const isCapReached = error instanceof Fault && error.blame === 'budget'
-      return failedRow(hit, isCapReached ? 'Judging it could take this scan past --max-usd.' : messageOf(error))
+      return failedRow(hit, isCapReached ? PAST_THE_CAP : messageOf(error))
     }
   }
 

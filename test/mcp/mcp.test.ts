@@ -78,7 +78,10 @@ test('only what is ready now is listed and handed over, and restricted text stay
     { issueId: restricted.id, title: null, goal: null },
   ])
   expect(await call('list_ready', { project: 'demo', limit: 1 })).toMatchObject({ issues: [{}], hasMore: true })
-  expect((await call('list_ready', { project: 'SHOP' })).issues).toEqual([])
+  expect(await call('list_ready', { project: 'SHOP' })).toMatchObject({
+    issues: [],
+    hint: expect.stringContaining('botLogin'),
+  })
 
   const task = (issue) => call('get_task', { issueId: ` ${issue.id.toLowerCase()}` })
   expect((await task(urgent)).task).toMatchObject({

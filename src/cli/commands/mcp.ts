@@ -35,7 +35,7 @@ export function prepareMcp(config: Config, secrets: Secrets) {
       opening = undefined
       throw error
     })
-    return { ...(await opening), youtrack, meter }
+    return { ...(await opening), youtrack, meter, hasBotLogin: config.youtrack.botLogin !== undefined }
   }
   return {
     createServer: () => createMcpServer(connect, secrets.redact),

@@ -11,7 +11,7 @@ import { createModel } from '../../model/client.ts'
 import { openCache } from '../../scan/cache.ts'
 import { estimateUsd } from '../../scan/estimate.ts'
 import { findIssues, requireWellFormed, whySkipped } from '../../scan/find.ts'
-import { judgeAll } from '../../scan/judge-all.ts'
+import { judgeAll, PAST_THE_CAP } from '../../scan/judge-all.ts'
 import { renderPage } from '../../scan/page.ts'
 import type { Row } from '../../scan/row.ts'
 import { withSharedReads } from '../../scan/shared-reads.ts'
@@ -97,7 +97,10 @@ function closingNotes(rows: Row[], hasMore: boolean, { html, limit }: Options): 
   if (withoutCode > 0) {
     notes.push(`A repository could not be read for ${counted(withoutCode)}. Run \`issue-triage doctor\` to see why.`)
   }
-  if (failed > 0) notes.push(`${counted(failed)} could not be judged. Run again: the others are not paid for twice.`)
+  if (failed > 0) {
+    const remedy = rows.some(({ reason }) => reason === PAST_THE_CAP) ? 'Run again, or raise --max-usd' : 'Run again'
+    notes.push(`${counted(failed)} could not be judged. ${remedy}: the others are not paid for twice.`)
+  }
   if (html !== undefined) notes.push(`The report is in ${html}.`)
   return notes
 }

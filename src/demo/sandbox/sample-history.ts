@@ -10,7 +10,6 @@ import { buildSampleIssue, type Course, sampleId } from './sample-issue.ts'
 const ISSUES = 240
 /** Issues that do not go the usual way, counted back from the latest. The pattern repeats in a longer history. */
 const COURSES: Partial<Record<Course, number[]>> = {
-  bulk: [1],
   failed: [4],
   unanswered: [6, 15, 18, 30, 49],
   'too-large': [11],

@@ -6,7 +6,7 @@ import { afterWeekdayTime, NOTHING_SAVED, SavedState, type Status } from '../../
 import { BLOCKED, OVERTURNING_POINT, type SamplePoint, TOO_LONG, TOPICS } from './sample-topics.ts'
 
 /** `unanswered` never gets its first answer, and `overturned` gets a new question after it was ready. */
-export type Course = 'usual' | 'unanswered' | 'overturned' | 'bulk' | 'failed' | keyof typeof BLOCKED
+export type Course = 'usual' | 'unanswered' | 'overturned' | 'failed' | keyof typeof BLOCKED
 
 export interface SampleSpec {
   number: number
@@ -22,7 +22,6 @@ const USUAL_WAIT_MS: Record<string, number> = { ann: ms('1h'), lee: ms('3h'), pe
 const REMIND_AFTER_MS = ms('2d')
 const USD_PER_TOKEN = { input: 0.1e-6, output: 0.5e-6 }
 const READY = 'It is feasible and reads one way.'
-const IN_BULK = "It came in bulk, and bulk's half of today's budget is spent."
 const COMMIT = { repository: 'shop', commit: '5a3d1e0c9b7f42686a1c0de5f00d4b2e9c81a7d3' }
 const TEXT_VERSION = { at: 0, body: '' }
 const EMPTY_JUDGEMENT = {
@@ -97,7 +96,6 @@ export function buildSampleIssue(spec: SampleSpec): { record: IssueRecord; runs:
   let readyAt: number | null = null
   let overturnedAt: number | null = null
   if (course === 'failed') run('failed', TOO_LONG.reason, [], 0)
-  else if (course === 'bulk') run('queued', IN_BULK, [], 0)
   else if (blocked) run('blocked', blocked.reason, ['create blocked'])
   else readyAt = askUntilReady(course === 'unanswered' || random() < 0.6 ? topic.points : [])
   if (course === 'overturned' && readyAt !== null) {
@@ -113,14 +111,13 @@ export function buildSampleIssue(spec: SampleSpec): { record: IssueRecord; runs:
   const found = blocked
     ? { points: [] }
     : { points: [minor], code: { commits: [COMMIT], files: topic.files, looks: [topic.files.slice(-1)] } }
-  const isJudged = course !== 'failed' && course !== 'bulk'
+  const isJudged = course !== 'failed'
   const judgement = isJudged ? { ...EMPTY_JUDGEMENT, ...found, goal: `${summary}.`, unread } : null
   const record = {
     ...newRecord(sampleId(number)),
     ...{ known: 1, key: `SAMPLE-${number}`, project: 'SAMPLE', summary, status, reason },
     ...{ since, startedAt, readyAt, overturnedAt, lookedAt: at },
     blockedBy: blocked ? course : null,
-    waitsFor: course === 'bulk' ? 'budget' : null,
     failure: course === 'failed' ? { message: reason, since, attempts: 1, retryAt: null, about: null } : null,
     // Parsing fills in the fields that have defaults.
     memory: SavedState.parse({ ...NOTHING_SAVED, questions, reminders, judgement }),

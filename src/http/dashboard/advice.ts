@@ -27,7 +27,7 @@ const WHEN_IN_BULK: Record<string, string> = {
 
 function whenFailed(failure: Failure | null): string {
   if (failure?.retryAt === null) return 'Change the issue or the config. Until then it is not tried again.'
-  return 'Remove the cause. The bot keeps trying, and goes on by itself.'
+  return 'Tell whoever runs the bot, if this lasts. It keeps trying, and goes on by itself once the fault is mended.'
 }
 
 type Standing = Pick<RowOf<'issues'>, 'status' | 'blockedBy' | 'waitsFor' | 'failure'>
