@@ -68,6 +68,18 @@ test("too-large waits until the issue is an agent's, and done never applies afte
   expect(await remark(built, 'ann', 'Looks good.', HOLDS[0][1])).toBe('ready')
 })
 
+test.each([
+  ['1', 'blocked'],
+  ['2', 'ready'],
+])(
+  'the option to wait is evidence of a postponement only for whoever chose it: %s gives %s',
+  async (number, status) => {
+    const sim = await asked([{ ...DELAY, options: ['Wait for the merge: less work', 'Build it now: more work'] }])
+    expect(await remark(sim, 'ann', number, hold('postponed', { evidence: 'Wait for the merge' }))).toBe(status)
+    expect(await remark(sim, 'ann', 'It is merged, go ahead.')).toBe('ready')
+  },
+)
+
 test('a passer-by lifts no "not now" and changes no goal', async () => {
   const sim = showing()
   await remark(sim, 'lee', 'Not now.', HOLDS[2][1])

@@ -36,7 +36,8 @@ export async function findFaults(conversation: Conversation, reply: Reply, mater
     response?.text ? languageFault(conversation, [response.text], response.to, 'response.text') : [],
   ])
 
-  const misquotesPostponement = reply.hold?.reason === 'postponed' && !hold && conversation.remarks.length > 0
+  const hasReplies = conversation.remarks.length > 0 || conversation.questions.some(({ decision }) => decision)
+  const misquotesPostponement = reply.hold?.reason === 'postponed' && !hold && hasReplies
   const needsGoal = reply.feasible && !isHeld && asked.length === 0 && !reply.goal?.trim() && !judgement?.goal
   const holdsCode =
     JSON.stringify(withoutCode(reply, (text) => text)) !==
@@ -49,7 +50,7 @@ export async function findFaults(conversation: Conversation, reply: Reply, mater
       ? ['You cannot look at more. Judge by what you have seen, and fill in the other fields.']
       : []),
     ...(misquotesPostponement
-      ? ['hold.evidence is not in what the reporter or the team wrote. Copy their exact words.']
+      ? ['hold.evidence is not in what the reporter or the team wrote or chose. Copy their exact words.']
       : []),
     ...(needsGoal ? ['goal must say what is true when the work is done.'] : []),
     ...(holdsCode ? ['It repeats a line from the repository. Describe the behaviour in your own words.'] : []),

@@ -85,16 +85,22 @@ export function checkHold(conversation: Conversation, { hold, files }: Reply, ma
   }
 }
 
-/** The comment of the reporter or of someone on the team that holds these words; or else the issue's own text. */
+/** The comment or the decision of the reporter or of someone on the team that holds these words; or else the issue's own text. */
 function whoSaid(conversation: Conversation, evidence: string): { id: string; author: string | null } | undefined {
-  const { issue, remarks, team } = conversation
+  const { issue, remarks, questions, team } = conversation
   const liftedAt = liftedPostponementAt(conversation)
-  const comment = remarks
+  // Whoever picks the option "Wait" with a number or a reaction has said it too.
+  const choices = questions.flatMap(({ number, state, decision }) =>
+    state === 'decided' && decision
+      ? { id: `question:${number}`, author: decision.by, updated: decision.answeredAt, text: decision.text }
+      : [],
+  )
+  const said = [...choices, ...remarks]
     .filter(
       ({ author, updated }) => mayPostpone(conversation, author) && (liftedAt === undefined || updated > liftedAt),
     )
     .findLast(({ text }) => holdsPassage(ownWords(text), evidence))
-  if (comment || liftedAt !== undefined) return comment
+  if (said || liftedAt !== undefined) return said
   return holdsPassage(ownWords(bodyOf(issue)), evidence)
     ? { id: 'description', author: team.reporter?.login ?? null }
     : undefined
