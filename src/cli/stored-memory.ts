@@ -33,7 +33,10 @@ export function storedMemory(
       latest: (within) => read(({ decisions }) => decisions.latest(within)),
       search: (within) => read(({ decisions }) => decisions.search(within)),
     },
-    subjects: { search: (wanted) => read(({ subjects }) => subjects.search(wanted)) },
+    subjects: {
+      search: (query, among) => read(({ subjects }) => subjects.search(query, among)),
+      withKeywords: (keywords, among) => read(({ subjects }) => subjects.withKeywords(keywords, among)),
+    },
     close: async () => (await reader?.catch(() => undefined))?.close(),
   }
 }

@@ -34,7 +34,10 @@ const REPAIR_TOKENS = 1500
 /** All that the judge needs of a model. `eval` passes one that replays recorded replies. */
 export type JudgingModel = Pick<Model, 'ask' | 'fits'>
 
-/** One call, two more if the model wants to look at the code, and a repair where a reply has faults. */
+/**
+ * One call; two more if the model wants to look at the code; one more if its keywords lead to an issue that this one may
+ * duplicate; and a repair where a reply has faults.
+ */
 export async function judge(
   conversation: BuiltConversation,
   material: Material,
@@ -49,13 +52,27 @@ export async function judge(
     const { code } = shown
     const canLook = code !== null && looksLeft > 0
     const reply = await ask(conversation, shown, canLook, model, options)
-    if (!canLook || reply.look.length === 0) return toJudgement(conversation, reply, shown)
+    if (!canLook || reply.look.length === 0) {
+      const withMore = await withUnseenOriginals(shown, reply)
+      if (!withMore || !(await fits(withMore))) return toJudgement(conversation, reply, shown)
+      return toJudgement(conversation, await ask(conversation, withMore, false, model, options), withMore)
+    }
 
     const withMore = await whatFits({ ...shown, code: await withLook(code, reply.look) }, fits)
     // With no room for what it asked for, the model must judge by what it has.
     if (withMore.code) shown = withMore
     else looksLeft = 0
   }
+}
+
+/** A duplicate may share no word with its original, while the model gives both much the same keywords. */
+async function withUnseenOriginals(shown: Material, { keywords }: Reply): Promise<Material | undefined> {
+  const found = (await shown.findOriginals?.(keywords)) ?? []
+  const unseen = found.filter(({ name }) => !shown.items.some(({ issue }) => issue?.key === name))
+  if (unseen.length === 0) return undefined
+  // One of them may be there already with its decisions alone.
+  const others = shown.items.filter((item) => !item.decisions || !unseen.some(({ name }) => name === item.name))
+  return { ...shown, items: [...others, ...unseen] }
 }
 
 /** People paste keys and passwords into issues, and the model needs none of them. */

@@ -185,7 +185,7 @@ describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (
     expect(backlog.calls).toEqual([])
   })
 
-  test('a duplicate in another language is shown the original, while that is older, open and public', async () => {
+  test('a duplicate in other words or another language is shown the original, while that is older, open and public', async () => {
     const world = await startWorld()
     if (kind === 'PostgreSQL') await moveToPostgres(world)
     await world.stop()
@@ -211,6 +211,18 @@ describe.each([['SQLite'], ...(hasPostgres ? [['PostgreSQL']] : [])])('on %s', (
     expect(copy.calls[0].text).not.toContain(restricted.id)
     await other.becomes('ready')
     expect(other.calls[0].text).not.toContain(russian.summary)
+
+    // This one shares no word with the original's keywords, but gets much the same ones.
+    const reworded = world.issue({ summary: 'Lookup misses annotations', description: 'Broken.' })
+    const keywords = ['search, memo, lookup', 'búsqueda, notas']
+    reworded.reply = ({ text }) => ({ ...CLEAR, keywords, hold: text.includes(russian.summary) ? hold : null })
+    await reworded.ping()
+    await reworded.becomes('blocked')
+    reworded.say('ann', 'Really?')
+    await until(() => reworded.calls.length === 3)
+    await reworded.becomes('blocked')
+    expect(reworded.calls.map(({ text }) => text.includes(russian.summary))).toEqual([false, true, true])
+    expect(reworded.comments('ready')).toEqual([])
   })
 })
 

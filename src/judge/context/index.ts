@@ -10,7 +10,7 @@ import { publicFields } from './fields.ts'
 import { attachedFiles, missingEmbeds } from './files.ts'
 import { linkedIssues } from './links.ts'
 import { earlierDecisions } from './memory.ts'
-import { similarIssues } from './similar.ts'
+import { originalsWithKeywords, similarIssues } from './similar.ts'
 import type { Context, ContextItem, ContextSource, SourceTools } from './source.ts'
 
 /** They are fetched side by side. When room runs out, those that come first here are shown. */
@@ -26,6 +26,8 @@ const TRACKER_SOURCES: ContextSource[] = [
 /** All that the model may be shown beside the issue's own text. */
 export interface Material extends Context {
   code: ShownCode | null
+  /** Finds the issues that this one may duplicate, by the model's keywords for it. Absent where there is no tracker. */
+  findOriginals?: ((keywords: string[]) => Promise<ContextItem[]>) | undefined
 }
 
 export interface ContextTools extends Pick<SourceTools, 'decisions' | 'subjects'> {
@@ -43,18 +45,10 @@ export function createContextReader(tools: ContextTools): ReadContext {
   const { youtrack, decisions, subjects, maxInputTokens = Number.POSITIVE_INFINITY } = tools
   const readFile = youtrack && createFileReader(youtrack.download, tools.seesImages)
 
-  function readTracker(conversation: Conversation, isLastTry: boolean): Promise<Partial<Context>[]> {
-    if (!youtrack || !readFile) return Promise.resolve([{ unread: missingEmbeds(conversation) }])
-    const sourceTools = {
-      youtrack,
-      decisions,
-      subjects,
-      maxInputTokens,
-      readFile,
-      isLastTry,
-      readOtherIssue: otherIssueReader(youtrack, conversation),
-    }
-    return Promise.all(TRACKER_SOURCES.map((source) => source(conversation, sourceTools)))
+  function toolsFor(conversation: Conversation, isLastTry: boolean): SourceTools | undefined {
+    if (!youtrack || !readFile) return undefined
+    const readOtherIssue = otherIssueReader(youtrack, conversation)
+    return { youtrack, decisions, subjects, maxInputTokens, readFile, isLastTry, readOtherIssue }
   }
 
   async function readCode(conversation: Conversation): Promise<Pick<Material, 'code' | 'unread'>> {
@@ -66,14 +60,24 @@ export function createContextReader(tools: ContextTools): ReadContext {
   }
 
   return async (conversation, { isLastTry = false } = {}) => {
-    const [parts, { code, unread }] = await Promise.all([readTracker(conversation, isLastTry), readCode(conversation)])
+    const sourceTools = toolsFor(conversation, isLastTry)
+    const [parts, { code, unread }] = await Promise.all([
+      readTracker(conversation, sourceTools),
+      readCode(conversation),
+    ])
     return {
       code,
+      findOriginals: sourceTools && ((keywords) => originalsWithKeywords(conversation.issue, keywords, sourceTools)),
       items: withoutRepeats(parts.flatMap(({ items = [] }) => items)),
       unread: [...new Set([...unread, ...parts.flatMap((part) => part.unread ?? [])])],
       leftOut: parts.reduce((sum, { leftOut = 0 }) => sum + leftOut, 0),
     }
   }
+}
+
+async function readTracker(conversation: Conversation, tools: SourceTools | undefined): Promise<Partial<Context>[]> {
+  if (!tools) return [{ unread: missingEmbeds(conversation) }]
+  return Promise.all(TRACKER_SOURCES.map((source) => source(conversation, tools)))
 }
 
 function otherIssueReader(youtrack: YouTrack, { issue, settings }: Conversation): SourceTools['readOtherIssue'] {

@@ -35,7 +35,7 @@ export interface SourceTools {
   youtrack: YouTrack
   /** These two are absent where there is no database. */
   decisions?: Pick<DecisionStore, 'latest' | 'search'> | undefined
-  subjects?: Pick<SubjectStore, 'search'> | undefined
+  subjects?: Pick<SubjectStore, 'search' | 'withKeywords'> | undefined
   maxInputTokens: number
   readFile: (file: Attachment) => Promise<Content>
   /** Each issue is read once, however many sources want it. It fails with no error: the issue is then `undefined`. */
