@@ -7,6 +7,9 @@ const ROOT = './'
 const LINE_TOKENS = 6
 const BEST_FILES = 25
 const FOLDER_SHARE = 0.3
+/** A new text goes into the base translation file, which is mostly the English one, whatever the issue's language. */
+const ENGLISH = /(?:^|[/._-])en(?:[_-][a-z]{2})?[./]/i
+const ENGLISH_FILES = 2
 
 const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/', path.length - 2) + 1) || ROOT
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
@@ -14,7 +17,7 @@ const depthOf = (path: string): number => path.split('/').length
 
 /**
  * A line per folder, such as `src/export/: csv.ts, pdf.ts, +3 more`. If not every file fits, the best matches come
- * first, then the upper folders, and then source files before the others.
+ * first, then the English translation file and the upper folders, and then source files before the others.
  */
 export function drawMap(files: CodeFile[], ranked: CodeFile[], tokens: number): string {
   const lines = new Map<string, Set<string>>()
@@ -32,6 +35,8 @@ export function drawMap(files: CodeFile[], ranked: CodeFile[], tokens: number): 
 
   list(ROOT)
   ranked.slice(0, BEST_FILES).forEach(listFile)
+  const english = files.filter(({ kind, path }) => kind === 'translation' && ENGLISH.test(path))
+  english.slice(0, ENGLISH_FILES).forEach(listFile)
   const floor = Math.max(0, tokensLeft - tokens * FOLDER_SHARE)
   for (const folder of sourceFolders(files)) list(folder, undefined, floor)
   const byUse = [...new Set([...ranked, ...files])].sort((a, b) => KIND_WEIGHTS[b.kind] - KIND_WEIGHTS[a.kind])

@@ -224,3 +224,16 @@ test('a checkout is read as it is on disk, without ignored files or links', asyn
   expect([await checkout.read('a.ts'), await checkout.read('empty.ts')]).toEqual(['walrus [secret]\n', ''])
   for (const path of ['lib/b.ts', ...Object.keys(unread)]) expect(await checkout.read(path)).toBeUndefined()
 })
+
+test('a short map names the English translation file beside the one that the issue quotes', async () => {
+  const others = many(200, (at) => [`src/part${at}.ts`, source(`part${at}`, 'return list')])
+  const { dir } = makeRepository({
+    ...Object.fromEntries(others),
+    'messages/de-DE.json': '{ "total": "Summe" }',
+    'messages/en-US.json': '{ "total": "Sum" }',
+    'messages/ru-RU.json': '{ "total": "Итого" }',
+  })
+  const code = await service.open({ url: dir, tokens: 1000 })
+  const { map } = await code.overview({ title: 'Итого', text: '' })
+  expect(map).toContain('messages/: en-US.json, ru-RU.json, +1 more')
+})
