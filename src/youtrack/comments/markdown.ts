@@ -8,7 +8,7 @@ import { ISSUE_ID } from '../ids.ts'
 const LIVE = [
   /[\w.+-]{0,64}@[\p{L}\p{N}_.@+'-]*[\p{L}\p{N}_]/u,
   /(?:\b[a-z][a-z\d+.-]{0,20}:)?\/\/[!-~]*[\w/]/u,
-  /[\w-][\w./-]{0,200}\.(?:[a-z]{2,}|рф)(?:[/:?#][!-~]*[\w/])?/u,
+  /[\w\p{sc=Latin}\p{sc=Cyrillic}-][\w\p{sc=Latin}\p{sc=Cyrillic}./[\]-]{0,200}\.(?:[a-z]{2,}|рф)(?:[/:?#][!-~]*[\w/])?/u,
   /\b[a-z]\w{0,40}(?:-a)?-\d+\b/u,
 ]
 const CODE_OR_LIVE = new RegExp(`\`([^\`]+)\`|((?:${LIVE.map(({ source }) => source).join('|')})+)`, 'giu')

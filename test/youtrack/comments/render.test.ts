@@ -102,3 +102,7 @@ test('a marker counts only whole, and not in a quotation', () => {
     expect(readMarker(text)).toBeUndefined()
   }
 })
+
+test.each(['año-nuevo_2026.csv', 'отчёт.csv', 'src/[groupId]/page.tsx'])('the name %s stays in one piece', (name) => {
+  expect(renderComment(question({ question: `Keep ${name} as it is?` }), 'bot')).toContain(`Keep \`${name}\` as`)
+})
