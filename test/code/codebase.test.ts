@@ -233,7 +233,7 @@ test('a short map names the English translation file beside the one that the iss
     'messages/en-US.json': '{ "total": "Sum" }',
     'messages/ru-RU.json': '{ "total": "Итого" }',
   })
-  const code = await service.open({ url: dir, tokens: 1000 })
+  const code = await service.open({ url: dir, tokens: 600 })
   const { map } = await code.overview({ title: 'Итого', text: '' })
   expect(map).toContain('messages/: en-US.json, ru-RU.json, +1 more')
 })
