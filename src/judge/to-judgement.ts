@@ -6,6 +6,7 @@ import {
   type BuiltConversation,
   buildConversation,
   type CodeRead,
+  type Conversation,
   holdApplies,
   inputsOf,
   type Judgement,
@@ -82,7 +83,23 @@ export function toJudgement(conversation: BuiltConversation, rawReply: Reply, ma
   const answered = applyOverrule(buildConversation(issue, { ...saved, judgement: draft }, settings))
   const translations = checkTranslations(answered, reply, draft.recalled, last?.translations ?? [])
   const earlierSources = keepsLast ? (last?.sources ?? []) : []
-  return withSources(conversation, { ...draft, translations, basis: inputsOf(answered) }, material, earlierSources)
+  const basis = inputsOf(withoutUnreadNumbers(conversation, answered, answers))
+  return withSources(conversation, { ...draft, translations, basis }, material, earlierSources)
+}
+
+/**
+ * An answer to one question can put in doubt a number that was bound to another. The call was shown that other
+ * question as settled, so the number does not count as seen, and the next call reads it.
+ */
+function withoutUnreadNumbers(
+  shown: Conversation,
+  answered: Conversation,
+  answers: Judgement['answers'],
+): Conversation {
+  const answeredAgain = shown.questions.filter(({ number }) => answers.some(({ question }) => question === number))
+  const correctedIds = answeredAgain.map(({ decision }) => decision?.source?.id)
+  const unreadIds = shown.numbers.map(({ id }) => id).filter((id) => !correctedIds.includes(id))
+  return { ...answered, remarks: answered.remarks.filter(({ id }) => !unreadIds.includes(id)) }
 }
 
 const unusable = (why: string) =>

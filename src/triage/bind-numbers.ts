@@ -74,6 +74,15 @@ export function numberRepliesTo(conversation: Conversation, question: Question):
 
 export const isUnrecorded = ({ question, reply }: NumberReply) => reply.updated > answerableAfter(question).at
 
+/** What closes a question afterwards does not tell which question a number was for, so its state then is what counts. */
+function awaitedAnswerAt({ askedAt }: Conversation, question: Question, time: number): boolean {
+  const { state, decision, replacedBy } = question
+  if (isUndecided(question) || state === 'overruled') return true
+  const replacedAt = replacedBy === null ? undefined : askedAt.get(replacedBy)
+  const closedAt = replacedAt ?? decision?.answeredAt
+  return closedAt !== undefined && closedAt > time
+}
+
 function isCertain(conversation: Conversation, candidate: NumberReply, candidates: NumberReply[]): boolean {
   const { question, reply } = candidate
   const restingOnIt = conversation.questions.find(({ decision }) => decision?.source?.id === reply.id)
@@ -82,7 +91,7 @@ function isCertain(conversation: Conversation, candidate: NumberReply, candidate
 
   // Someone who took back one answer may be giving it again, and not answering their newer question.
   const couldBeMeant = (other: Question) =>
-    (isUndecided(other) || other.state === 'overruled') &&
+    awaitedAnswerAt(conversation, other, reply.updated) &&
     other.asked.at < reply.updated &&
     timeAsked(conversation, other) < reply.created &&
     sameLogin(other.addressee, question.addressee) &&

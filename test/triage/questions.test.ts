@@ -113,6 +113,59 @@ test('a model that only asks for more code has not found the issue ready', async
   expect(await remark(sim, 'olga', '1', { look: ['src'], goal: null })).toBe('failed')
 })
 
+/** Olga deletes her answer to question 1 while question 2 is open, and then writes "2". */
+async function withUnclearNumber() {
+  const sim = await asked([CHANNEL, REGULARS])
+  const takenBack = sim.say('olga', '1')
+  await sim.run()
+  sim.remove(takenBack)
+  await remark(sim, 'olga', '2')
+  return sim
+}
+
+test.each([
+  ['answered in words', answer('про канал', PHONE), ['decided', 'open']],
+  ['found moot', withdrawn('про канал', 'Канал уже выбран'), ['moot', 'open']],
+  [
+    'put to someone else',
+    { ...withdrawn('про канал'), questions: [{ ...CHANNEL, addressee: 'lee' }] },
+    ['replaced', 'open', 'open'],
+  ],
+])('a number that fitted two questions does not answer one when the other is %s', async (_how, reading, expected) => {
+  const sim = await withUnclearNumber()
+  await remark(sim, 'olga', 'Это я про канал', reading)
+  await sim.run()
+  expect(states(sim)).toEqual(expected)
+})
+
+test('a number that fitted two questions does not answer one when the other gets a reaction', async () => {
+  const sim = await withUnclearNumber()
+  sim.pass(DAY_MS)
+  sim.react(sim.comments[0], 'olga', 'two')
+  await sim.run()
+  await sim.run()
+  expect(states(sim)).toEqual(['decided', 'open'])
+})
+
+test('a number keeps its question when an earlier answer is corrected afterwards', async () => {
+  const sim = await asked([CHANNEL, REGULARS])
+  await remark(sim, 'olga', '1')
+  await remark(sim, 'olga', '2')
+  await remark(sim, 'olga', 'Нет, на телефон', answer('на телефон', PHONE))
+  expect(sim.posted('ready')[0].decisions).toMatchObject([{ text: PHONE }, { text: REGULARS.options[1] }])
+})
+
+test('a number that a correction puts in doubt is read by the model, and not lost', async () => {
+  const sim = await asked([CHANNEL, REGULARS])
+  await remark(sim, 'olga', '1')
+  sim.say('olga', '2')
+  await remark(sim, 'olga', 'Нет, на телефон', answer('на телефон', PHONE))
+  expect(sim.nextJobAt).toBeLessThanOrEqual(sim.now)
+  sim.reply = () => answer('2', REGULARS.options[1], { question: 2 })
+  expect(await sim.run()).toBe('ready')
+  expect(sim.posted('ready')[0].decisions).toMatchObject([{ text: PHONE }, { text: REGULARS.options[1] }])
+})
+
 test('a typed number beats a reaction that was not seen yet', async () => {
   const sim = await asked([CHANNEL])
   sim.react(sim.comments[0], 'olga', 'thumbs-up')

@@ -118,7 +118,13 @@ async function play(sim, step) {
   else if ('describe' in step) sim.description = `${sim.description.split('\n')[0]}\n${step.describe}`
   else if ('loseDatabase' in step) sim.loseDatabase()
   else if ('crashAfter' in step) await sim.run(step.crashAfter)
-  else if ('run' in step) await expectRest(sim, await sim.run())
+  else if ('run' in step) await expectRest(sim, await runWithFollowUp(sim))
+}
+
+/** A job whose answers put a number in doubt schedules one more at once, in which the model reads that number. */
+async function runWithFollowUp(sim) {
+  const status = await sim.run()
+  return sim.nextJobAt <= sim.now ? sim.run() : status
 }
 
 /** A second job finds nothing to do, and a worker with no database agrees with the status. */
@@ -154,8 +160,15 @@ test('no conversation has a duplicate, two open questions to one person, a false
     { run: true },
     { remove: 6 },
   ]
+  // A number that has become a remark, while its decision stands, must not bring call after call.
+  const numberTurnedRemark = [
+    { say: `@${BOT} recheck`, by: 'olga' },
+    { say: '1', by: 'olga' },
+    { run: true },
+    { edit: 0, to: 'moot2' },
+  ]
   await fc.assert(property, {
-    examples: [[lostAndBound]],
+    examples: [[lostAndBound], [numberTurnedRemark]],
     seed: Number(process.env.SEED ?? 20270104),
     numRuns: Number(process.env.RUNS ?? 80),
   })

@@ -54,6 +54,8 @@ export function simulate({ config: changes = {}, afterWrite = nothing, reporter 
     writes: 0,
     states: [],
     tag: 'none',
+    /** When the job is due that the last one scheduled. */
+    nextJobAt: Number.POSITIVE_INFINITY,
 
     pass: (ms) => (sim.now += ms),
     say(author, text, { afterMs = STEP_MS, ...fields } = {}) {
@@ -103,6 +105,7 @@ export function simulate({ config: changes = {}, afterWrite = nothing, reporter 
     /** Runs a job, and returns the status; or nothing, if it crashed. */
     async run(crashAfterSteps = Number.POSITIVE_INFINITY) {
       stepsLeft = crashAfterSteps
+      sim.nextJobAt = Number.POSITIVE_INFINITY
       try {
         await work({ key: '2-1', cause: 'webhook', askedAt: 0 }, new AbortController().signal)
         return saved.status
@@ -137,7 +140,7 @@ export function simulate({ config: changes = {}, afterWrite = nothing, reporter 
       },
     },
     store: {
-      queue: { schedule: nothing },
+      queue: { schedule: async (_job, dueAt) => (sim.nextJobAt = dueAt) },
       runs: { add: nothing },
       decisions: { replace: nothing },
       subjects: { replace: nothing },
