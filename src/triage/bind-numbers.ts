@@ -3,7 +3,7 @@ import { answerableAfter, sourceOf, textVersionOf } from './evidence.ts'
 import type { Comment } from './issue.ts'
 import { optionPicked } from './number-reply.ts'
 import { ownWords } from './own-words.ts'
-import { isUndecided, transition } from './question-states.ts'
+import { isGone, isUndecided, transition } from './question-states.ts'
 import type { Decision, Question } from './records.ts'
 import { asTyped, mentionOf, sameLogin } from './text.ts'
 
@@ -75,9 +75,11 @@ export function numberRepliesTo(conversation: Conversation, question: Question):
 export const isUnrecorded = ({ question, reply }: NumberReply) => reply.updated > answerableAfter(question).at
 
 /** What closes a question afterwards does not tell which question a number was for, so its state then is what counts. */
-function awaitedAnswerAt({ askedAt }: Conversation, question: Question, time: number): boolean {
+function awaitedAnswerAt({ askedAt, saved }: Conversation, question: Question, time: number): boolean {
   const { state, decision, replacedBy } = question
   if (isUndecided(question) || state === 'overruled') return true
+  // With no entry, this job is the first to see that it is gone.
+  if (isGone(question)) return time <= (saved.goneAfter[question.number] ?? time)
   const replacedAt = replacedBy === null ? undefined : askedAt.get(replacedBy)
   const closedAt = replacedAt ?? decision?.answeredAt
   return closedAt !== undefined && closedAt > time

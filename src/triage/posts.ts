@@ -119,6 +119,8 @@ export const SavedState = z.object({
   judgement: Judgement.nullable(),
   /** So that a deleted question or notice is not posted again, and a marker that an edit drops can be put back. */
   questions: z.array(Asked),
+  /** A deletion has no time. So for each question that is gone, by number: how far people had written when that was seen. */
+  goneAfter: z.record(text, z.number()).default({}),
   notices: z.record(text, z.number()),
   verdict: z
     .object({ post: z.discriminatedUnion('kind', [Ready, Blocked]), postedAt: z.number() })
@@ -145,6 +147,7 @@ export type SavedState = z.infer<typeof SavedState>
 export const NOTHING_SAVED: SavedState = {
   judgement: null,
   questions: [],
+  goneAfter: {},
   notices: {},
   verdict: null,
   overrule: null,

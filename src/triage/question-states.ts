@@ -53,3 +53,6 @@ export function transition(question: Question, event: QuestionEvent, changes: Pa
 }
 
 export const isUndecided = ({ state }: Pick<Question, 'state'>): boolean => state === 'open' || state === 'queued'
+
+/** Whether the question was closed by losing its comment or its words. */
+export const isGone = ({ state, removed }: Question): boolean => state === 'deleted' || removed

@@ -1,6 +1,8 @@
 import { type Conversation, currentVerdict } from './conversation.ts'
+import { textVersionOf } from './evidence.ts'
 import { contextHashOf } from './judged-inputs.ts'
 import { keyOf, type SavedState } from './posts.ts'
+import { isGone } from './question-states.ts'
 
 /** The questions that were posted. One that is not posted yet is left out, or it would pass for deleted. */
 export const askedQuestions = ({ questions, askedAt }: Conversation): SavedState['questions'] =>
@@ -8,6 +10,12 @@ export const askedQuestions = ({ questions, askedAt }: Conversation): SavedState
     const postedAt = askedAt.get(post.number)
     return postedAt === undefined ? [] : [{ post, postedAt }]
   })
+
+function goneAfter(conversation: Conversation): SavedState['goneAfter'] {
+  const { questions, saved } = conversation
+  const { at } = textVersionOf(conversation)
+  return Object.fromEntries(questions.filter(isGone).map(({ number }) => [number, saved.goneAfter[number] ?? at]))
+}
 
 /** What the database should keep of a conversation. */
 export function toSavedState(conversation: Conversation, reminders = conversation.saved.reminders): SavedState {
@@ -17,6 +25,7 @@ export function toSavedState(conversation: Conversation, reminders = conversatio
   return {
     judgement,
     questions: askedQuestions(conversation),
+    goneAfter: goneAfter(conversation),
     notices: noticedAt,
     verdict: keepsVerdict ? { post: verdict.post, postedAt: verdict.created } : null,
     overrule,

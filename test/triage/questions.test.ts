@@ -147,6 +147,29 @@ test('a number that fitted two questions does not answer one when the other gets
   expect(states(sim)).toEqual(['decided', 'open'])
 })
 
+const WAYS_TO_GO = [
+  ['deleted', (sim) => sim.remove(sim.comments[0])],
+  ['restricted', (sim) => Object.assign(sim.comments[0], { restricted: true })],
+]
+
+test.each(WAYS_TO_GO)(
+  'a number that fitted two questions does not answer one when the other is %s',
+  async (_how, go) => {
+    const sim = await withUnclearNumber()
+    go(sim)
+    expect([await sim.run(), await sim.run(), states(sim).at(-1)]).toEqual(['waiting', 'waiting', 'open'])
+  },
+)
+
+test.each(WAYS_TO_GO)('a number answers the next question once the first is %s', async (_how, go) => {
+  const sim = await asked([CHANNEL, REGULARS])
+  sim.reply = () => ({ questions: [REGULARS] })
+  go(sim)
+  await sim.run()
+  await remark(sim, 'olga', '2')
+  expect(sim.posted('question').at(-1).decision).toMatchObject({ text: REGULARS.options[1], byNumber: true })
+})
+
 test('a number keeps its question when an earlier answer is corrected afterwards', async () => {
   const sim = await asked([CHANNEL, REGULARS])
   await remark(sim, 'olga', '1')
