@@ -35,7 +35,9 @@ function withReaction(conversation: Conversation, question: Question): Question 
       optionOf(reaction, question) !== null,
   )
   const [reaction] = fresh
-  if (!reaction) return question
+  // Nothing can rest on a reaction to a question that was closed with no answer, so there is nothing to note.
+  const isClosedUnanswered = !isUndecided(question) && !decision
+  if (!reaction || isClosedUnanswered) return question
 
   // On a question that words have decided, a thumbs-up says "you understood me", and not "take the recommendation".
   const isPickedByReaction = decision?.source && usedReactions.includes(decision.source.id)

@@ -73,8 +73,11 @@ export const currentVerdict = (conversation: Pick<Conversation, 'posted'>): Post
 export const lastCommand = ({ commands }: Conversation, ...names: Command['name'][]): Command | undefined =>
   commands.findLast(({ name }) => names.includes(name))
 
-export const nextQuestionNumber = ({ questions }: Conversation): number =>
-  Math.max(0, ...questions.map(({ number }) => number)) + 1
+/** If the database is lost, a notice may be all that is left of a deleted question. It must not pass for a new one's. */
+export function nextQuestionNumber(conversation: Conversation): number {
+  const inNotices = postsOf(conversation, 'notice').flatMap(({ post }) => ('number' in post ? post.number : []))
+  return Math.max(0, ...conversation.questions.map(({ number }) => number), ...inNotices) + 1
+}
 
 export const commentOf = ({ posted }: Conversation, { number }: Question): Posted | undefined =>
   posted.get(`question:${number}`)

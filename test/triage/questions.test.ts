@@ -312,6 +312,27 @@ test('an open question gets one reminder after two weekdays, and the lead hears 
   expect([await noticesAfter(20), sim.prompts.length]).toEqual([['@lee'], 1])
 })
 
+test('a reaction to the reminder of a forgotten question does not answer a new one', async () => {
+  const sim = await asked([CHANNEL])
+  sim.pass(4 * DAY_MS)
+  await sim.run()
+  sim.react(sim.posted('reminder')[0].comment, 'olga', 'two')
+  sim.remove(sim.comments[0])
+  sim.loseDatabase()
+  sim.reply = () => ({ questions: [REGULARS] })
+  await sim.run()
+  await sim.run()
+  expect(sim.posted('question')).toMatchObject([{ number: 2, state: 'open' }])
+})
+
+test('two reactions that disagree bring no further edit once the question is overruled', async () => {
+  const sim = await asked([CHANNEL])
+  for (const name of ['one', 'two']) sim.react(sim.comments[0], 'olga', name)
+  await remark(sim, 'lee', `@${BOT} ready`)
+  const { writes } = sim
+  expect([await sim.run(), sim.writes]).toEqual(['ready', writes])
+})
+
 test('a long list of unread things ends with how many more there are', async () => {
   const sim = simulate()
   sim.material.unread = Array.from({ length: 2000 }, (_, at) => `DEMO-${at + 100}`)
