@@ -69,7 +69,9 @@ function passOnUnanswerable<Given extends Conversation>(conversation: Given): Gi
 }
 
 /** Gives each person one open question at most: the one they were put last, or else their oldest. */
-export function giveTurns(start: ConversationAt<'built' | 'overruleApplied'>): ConversationAt<'turnsGiven'> {
+export function giveTurns(
+  start: ConversationAt<'built' | 'overruleApplied' | 'turnsGiven'>,
+): ConversationAt<'turnsGiven'> {
   const conversation = passOnUnanswerable(start)
   const undecided = conversation.questions.filter(isUndecided)
   const questions = conversation.questions.map((question) => {
@@ -120,6 +122,8 @@ export function askNextQuestions(start: ConversationAt<'turnsGiven'>): Asking {
     if (!hasTurn(conversation, { ...point, addressee }, isJudgementFresh)) continue
     if (countedQuestions(conversation) >= settings.questions.max) return { conversation, stoppedBy: 'limit' }
     conversation = withQuestion(conversation, toQuestion(conversation, { ...point, addressee }), point.replaces)
+    // A question that goes to someone else frees its first addressee for their next one.
+    if (point.replaces !== null) conversation = giveTurns(conversation)
   }
   return { conversation }
 }

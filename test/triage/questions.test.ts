@@ -147,6 +147,16 @@ test('a number that fitted two questions does not answer one when the other gets
   expect(states(sim)).toEqual(['decided', 'open'])
 })
 
+test('a question that waited for its turn is put as soon as the one before it goes to someone else', async () => {
+  const sim = await withUnclearNumber()
+  await remark(sim, 'olga', 'Про покупателей спросите Ли', {
+    ...answer('спросите Ли', null, { question: 2, status: 'withdrawn' }),
+    questions: [{ ...REGULARS, addressee: 'lee' }],
+  })
+  expect(states(sim)).toEqual(['open', 'replaced', 'open'])
+  expect(sim.posted('reopened')).toMatchObject([{ number: 1, addressee: 'olga' }])
+})
+
 const WAYS_TO_GO = [
   ['deleted', (sim) => sim.remove(sim.comments[0])],
   ['restricted', (sim) => Object.assign(sim.comments[0], { restricted: true })],
