@@ -39,8 +39,8 @@ export const TRANSITIONS: Record<QuestionState, Partial<Record<QuestionEvent, Qu
   },
   decided: { answer: 'decided', makeMoot: 'moot', replace: 'replaced', reopen: 'queued' },
   moot: { answer: 'decided', replace: 'replaced', reopen: 'queued' },
-  overruled: { answer: 'decided', replace: 'replaced' },
-  deleted: { answer: 'decided', replace: 'replaced' },
+  overruled: { answer: 'decided', replace: 'replaced', reopen: 'queued' },
+  deleted: { answer: 'decided', replace: 'replaced', reopen: 'deleted' },
   replaced: { reopen: 'queued' },
 }
 

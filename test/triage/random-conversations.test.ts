@@ -167,8 +167,20 @@ test('no conversation has a duplicate, two open questions to one person, a false
     { run: true },
     { edit: 0, to: 'moot2' },
   ]
+  // Two crashes keep both a decision on a deleted question and the doubt about it from being recorded.
+  const doubtedBeforeRecorded = [
+    { say: 'moot3', by: 'olga' },
+    { remove: 2 },
+    { say: 'settle3a', by: 'olga' },
+    { crashAfter: 2 },
+    { say: 'moot1', by: 'lee' },
+    { crashAfter: 2 },
+    { restrict: 0 },
+    { run: true },
+    { say: '1', by: 'ann' },
+  ]
   await fc.assert(property, {
-    examples: [[lostAndBound], [numberTurnedRemark]],
+    examples: [[lostAndBound], [numberTurnedRemark], [doubtedBeforeRecorded]],
     seed: Number(process.env.SEED ?? 20270104),
     numRuns: Number(process.env.RUNS ?? 80),
   })
