@@ -122,8 +122,8 @@ export function askNextQuestions(start: ConversationAt<'turnsGiven'>): Asking {
     if (!hasTurn(conversation, { ...point, addressee }, isJudgementFresh)) continue
     if (countedQuestions(conversation) >= settings.questions.max) return { conversation, stoppedBy: 'limit' }
     conversation = withQuestion(conversation, toQuestion(conversation, { ...point, addressee }), point.replaces)
-    // A question that goes to someone else frees its first addressee for their next one.
-    if (point.replaces !== null) conversation = giveTurns(conversation)
+    // The replaced question no longer takes up its addressee's turn, nor covers any point.
+    if (point.replaces !== null) return askNextQuestions(giveTurns(conversation))
   }
   return { conversation }
 }

@@ -179,8 +179,19 @@ test('no conversation has a duplicate, two open questions to one person, a false
     { run: true },
     { say: '1', by: 'ann' },
   ]
+  // A point that only the replaced question covered counts in the same job.
+  const uncoveredByReplacing = [
+    { say: 'redirect2', by: 'olga' },
+    { say: 'settle1a', by: 'olga' },
+    { run: true },
+    { edit: 0, to: 'redirect4' },
+    { run: true },
+    { remove: 1 },
+    { loseDatabase: true },
+    { say: 'settle1a', by: 'olga' },
+  ]
   await fc.assert(property, {
-    examples: [[lostAndBound], [numberTurnedRemark], [doubtedBeforeRecorded]],
+    examples: [[lostAndBound], [numberTurnedRemark], [doubtedBeforeRecorded], [uncoveredByReplacing]],
     seed: Number(process.env.SEED ?? 20270104),
     numRuns: Number(process.env.RUNS ?? 80),
   })
