@@ -9,5 +9,7 @@ export default defineConfig({
     maxWorkers: 4,
     // Loading the service anew for each file would take a third of the time.
     isolate: false,
+    // Tests compare printed text, whatever the caller's shell says about colours.
+    env: { FORCE_COLOR: '0' },
   },
 })

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import colors from 'picocolors'
+import { styleText } from 'node:util'
 import { checkDraft, checkIssue } from '../../app/check.ts'
 import type { Preview } from '../../app/preview.ts'
 import { loadConfig } from '../../config/load.ts'
@@ -27,9 +27,9 @@ export async function run(source: string, options: Options): Promise<ExitCode> {
   })
 
   const shown = comments.map(
-    ({ kind, text, edit }) => `${colors.dim(`${edit ? 'Would edit' : 'Would post'} (${kind}):`)}\n\n${text}\n`,
+    ({ kind, text, edit }) => `${styleText('dim', `${edit ? 'Would edit' : 'Would post'} (${kind}):`)}\n\n${text}\n`,
   )
-  const report = [...shown, `${colors.bold(status)}: ${reason.replace(/\p{Cc}/gu, ' ')}`].join('\n')
+  const report = [...shown, `${styleText('bold', status)}: ${reason.replace(/\p{Cc}/gu, ' ')}`].join('\n')
   console.log(secrets.redact(options.json ? JSON.stringify({ status, reason, comments }, null, 2) : report))
   return status === 'ready' ? EXIT.done : status === 'failed' ? EXIT.failed : EXIT.waiting
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import colors from 'picocolors'
+import { styleText } from 'node:util'
 import { loadConfig } from '../../config/load.ts'
 import type { Config } from '../../config/schema.ts'
 import { openSecrets, type Secrets } from '../../config/secrets.ts'
@@ -14,10 +14,10 @@ import { createYouTrack } from '../../youtrack/client.ts'
 import { EXIT, type ExitCode } from '../exit-codes.ts'
 
 const LABELS = {
-  ok: colors.green('ok       '),
-  warn: colors.yellow('warning  '),
-  fail: colors.red('FAILED   '),
-  unchecked: colors.dim('unchecked'),
+  ok: styleText('green', 'ok       '),
+  warn: styleText('yellow', 'warning  '),
+  fail: styleText('red', 'FAILED   '),
+  unchecked: styleText('dim', 'unchecked'),
 }
 
 export async function run(options: { config: string; dataDir?: string }): Promise<ExitCode> {
@@ -27,7 +27,7 @@ export async function run(options: { config: string; dataDir?: string }): Promis
   function print(title: string, findings: Finding[], redact = (text: string) => text): void {
     levels.push(...findings.map(({ level }) => level))
     const lines = findings.map(({ level, text }) => `  ${LABELS[level]}  ${oneLine(redact(text))}`)
-    console.log([colors.bold(title), ...lines, ''].join('\n'))
+    console.log([styleText('bold', title), ...lines, ''].join('\n'))
   }
 
   const secrets = await openSecrets(config, process.env).catch((error) => {

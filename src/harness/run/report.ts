@@ -1,4 +1,4 @@
-import colors from 'picocolors'
+import { styleText } from 'node:util'
 import { oneLine } from '../../lib/text.ts'
 import { type Decision, decisionId } from '../plan/decisions.ts'
 import { FILES, type PlanFolder } from '../plan/folder.ts'
@@ -7,7 +7,8 @@ import type { Outcome } from './run.ts'
 
 export const checkLines = (checks: Pick<Check, 'command' | 'passed'>[]) =>
   checks.map(
-    ({ passed, command }) => `  ${passed ? colors.green('passed') : colors.red('failed')}  ${oneLine(command)}`,
+    ({ passed, command }) =>
+      `  ${passed ? styleText('green', 'passed') : styleText('red', 'failed')}  ${oneLine(command)}`,
   )
 
 const openLines = (open: Decision[]): string[] =>
@@ -20,18 +21,18 @@ export function describeOutcome(outcome: Outcome, folder: PlanFolder): string {
     case 'done': {
       const verdict = outcome.checks.length ? 'Done and verified.' : 'Done, but unverified: no checks are set up.'
       const result = outcome.result ? ['', 'Final result:', outcome.result] : []
-      const heading = `${colors.green(verdict)} The plan is in ${folder.completed}.`
+      const heading = `${styleText('green', verdict)} The plan is in ${folder.completed}.`
       return [heading, ...checkLines(outcome.checks), ...result].join('\n')
     }
     case 'blocked':
       return [
-        `${colors.red('Failed')} at ${outcome.blocker}`,
+        `${styleText('red', 'Failed')} at ${outcome.blocker}`,
         ...checkLines(outcome.checks),
         `Nothing was reverted. Fix the cause, and ${again}.`,
       ].join('\n')
     case 'waiting':
       return [
-        colors.yellow('Waiting for a person to decide:'),
+        styleText('yellow', 'Waiting for a person to decide:'),
         ...openLines(outcome.open),
         `In ${folder.active}/${FILES.plan}, set the status to Decided and write the decision. Then ${again}.`,
       ].join('\n')
